@@ -1,0 +1,1 @@
+"""Turns tables into model inputs, and fitted models back into tables."""

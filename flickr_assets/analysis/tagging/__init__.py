@@ -1,0 +1,1 @@
+"""Tag prediction and tag suggestions (Lin et al., section 6.3)."""

@@ -1,0 +1,1 @@
+"""Each group's relations, joint factorizations and themes (Lin et al.)."""

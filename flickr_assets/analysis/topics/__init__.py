@@ -1,0 +1,1 @@
+"""Topics over groups' bags of tags, group search and recommendations (Negoescu and Gatica-Perez)."""

@@ -1,0 +1,1 @@
+"""Writes and serves the explorer, a static site drawn from the warehouse."""

@@ -1,0 +1,1 @@
+"""Describes pixels, and keeps users' own vectors."""

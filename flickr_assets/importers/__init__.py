@@ -1,0 +1,1 @@
+"""Reads the files that people already hold, and keeps them as raw data."""

@@ -1,0 +1,1 @@
+"""Decides what is stale, runs the steps, and presents them to Dagster as assets."""

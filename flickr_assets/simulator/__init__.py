@@ -1,0 +1,1 @@
+"""A simulated Flickr: a seeded world, served over HTTP on loopback."""

@@ -1,0 +1,1 @@
+"""Reads, runs and checks the SQL models."""

@@ -1,0 +1,1 @@
+"""The data folder: its files, its table schemas and the warehouse."""

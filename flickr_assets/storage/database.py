@@ -1,0 +1,65 @@
+"""DuckDB connections that stay off the network, and quoting for SQL that cannot take parameters."""
+
+from pathlib import Path
+
+import duckdb
+
+from flickr_assets.errors import UserError
+from flickr_assets.storage.folder import DataFolder
+from flickr_assets.tags import tag_macros_sql
+
+Connection = duckdb.DuckDBPyConnection
+
+# Past this, DuckDB spills to the folder's scratch space, so that a laptop stays usable.
+MEMORY_LIMIT = "2GB"
+
+
+def connect(database: Path | str = ":memory:", *, read_only: bool = False) -> Connection:
+    """A connection that downloads no extension and keeps its times in UTC."""
+    connection = duckdb.connect(database, read_only=read_only)
+    connection.execute("set autoinstall_known_extensions = false; set timezone = 'UTC'")
+    return connection
+
+
+def connect_for_work(
+    folder: DataFolder, database: Path | str = ":memory:", *, memory_limit: str = MEMORY_LIMIT
+) -> Connection:
+    """A connection for heavy work: bounded memory, no promise of row order, and the tag macros."""
+    import secrets
+
+    folder.scratch.mkdir(parents=True, exist_ok=True)
+    connection = connect(database)
+    connection.execute(
+        f"set memory_limit = {literal(memory_limit)};"
+        f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))};"
+        "set preserve_insertion_order = false; set enable_progress_bar = false;" + tag_macros_sql()
+    )
+    return connection
+
+
+def open_warehouse(folder: DataFolder) -> Connection:
+    """The latest warehouse, read-only. It stays valid while later builds replace it."""
+    if not folder.require().warehouse.exists():
+        raise UserError(f"{folder.root} has no warehouse yet. Build it with `flickr-assets run`.")
+    try:
+        return connect(folder.warehouse.resolve(), read_only=True)
+    except duckdb.Error as error:
+        raise UserError(
+            f"Cannot open {folder.warehouse}: {error}\nClose any program that has it open for "
+            "writing, or rebuild it with `flickr-assets run`."
+        ) from None
+
+
+def literal(text: object) -> str:
+    """Text as a SQL string."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    """A name as a SQL identifier."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def file_literal(path: Path) -> str:
+    """A path for DuckDB's readers, which would otherwise take `[`, `*` and `?` as a pattern."""
+    return literal("".join(f"[{c}]" if c in "[*?" else c for c in str(path)))
