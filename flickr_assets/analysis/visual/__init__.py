@@ -1,0 +1,1 @@
+"""The visual relation, and each photo's look-alikes."""
