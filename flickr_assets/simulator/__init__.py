@@ -1,1 +1,1 @@
-"""A simulated Flickr: a seeded world, served over HTTP on loopback."""
+"""A simulated Flickr: a seeded world, and a server on loopback that speaks the API over it."""
