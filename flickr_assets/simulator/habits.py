@@ -4,6 +4,7 @@ import numpy as np
 
 SHARING_USERS = 0.509
 STREAM_LIMIT = 500
+GROUPS_A_PHOTO = 70
 
 
 def pro_flags(rng: np.random.Generator, shares_photos: np.ndarray) -> np.ndarray:
@@ -20,7 +21,7 @@ def stream_sizes(
     rng: np.random.Generator, is_pro: np.ndarray, shares_photos: np.ndarray, total: int
 ) -> np.ndarray:
     """Each user's number of photos. Those who do not share make up the total."""
-    wish = np.where(is_pro, 1250, 181) * rng.lognormal(0, np.where(is_pro, 1.1, 0.85))
+    wish = np.where(is_pro, 1100, 181) * rng.lognormal(0, np.where(is_pro, 1.1, 0.85))
     low, high = 0.0, 10.0
     for _ in range(50):
         factor = (low + high) / 2
@@ -38,4 +39,4 @@ def reposts_a_photo(rng: np.random.Generator, is_pro: np.ndarray) -> np.ndarray:
 
 def photos_a_group(rng: np.random.Generator, shared_count: np.ndarray) -> np.ndarray:
     """π: the photos that each user puts in one group on average."""
-    return 1 + 0.75 * np.sqrt(shared_count) * rng.lognormal(0, 0.9, len(shared_count))
+    return 1 + 1.15 * shared_count**0.38 * rng.lognormal(0, 1.2, len(shared_count))

@@ -1,8 +1,11 @@
 """The ready-made worlds. The same arguments always give the same world."""
 
+import math
+
 import numpy as np
 
 from flickr_assets.simulator.planting import GroupPlan, plant
+from flickr_assets.simulator.population import populate
 from flickr_assets.simulator.subjects import SUBJECTS
 from flickr_assets.simulator.vocabulary import Tagging
 from flickr_assets.simulator.world import World
@@ -81,4 +84,19 @@ def one_group(photo_count: int, theme_count: int = 5, seed: int = 0) -> World:
         [GroupPlan("One Group", photo_count, range(theme_count))],
         owner_count=max(1, photo_count // 14),
         tagging=Tagging(rare_word_count=photo_count // 2),
+    )
+
+
+def negoescu(scale: float = 1.0, seed: int = 0) -> World:
+    """The size of Negoescu's study, times `scale`: 22,414 users, 6.9M photos, 51,407 groups.
+
+    The 120 largest groups, times `scale`, are featured.
+    """
+    return populate(
+        np.random.default_rng(seed),
+        user_count=math.ceil(22_414 * scale),
+        photo_count=math.ceil(6_926_622 * scale),
+        group_count=math.ceil(51_407 * scale),
+        featured_count=math.ceil(120 * scale),
+        tagging=Tagging(0.32, thoroughness=0.51, rare_word_count=math.ceil(4_000_000 * scale)),
     )
