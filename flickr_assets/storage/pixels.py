@@ -33,11 +33,11 @@ class PixelFolders:
     """The folders under `raw/images`."""
 
     def __init__(self, folder: DataFolder) -> None:
-        root = folder.raw / "images"
-        self.crawled = root / "crawled"
-        self.imported = root / "imported"
-        self.features = root / "features"
-        self.vectors = root / "vectors"
+        self.root = folder.raw / "images"
+        self.crawled = self.root / "crawled"
+        self.imported = self.root / "imported"
+        self.features = self.root / "features"
+        self.vectors = self.root / "vectors"
 
 
 def image_name(photo_id: str) -> str:
