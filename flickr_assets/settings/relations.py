@@ -12,7 +12,7 @@ Smoothing = Literal["rectangular", "triangular"]
 
 
 class RelationWeights(Section):
-    """How much each relation counts in the factorization. 0 leaves a relation out."""
+    """How much each relation counts; 0 leaves it out. The visual one has `visual.weight`."""
 
     user: float = Field(1.0, ge=0, le=1000)
     """Who owns the photo."""
@@ -20,8 +20,6 @@ class RelationWeights(Section):
     """The photo's tags."""
     time: float = Field(1.0, ge=0, le=1000)
     """The photo's time slot."""
-    visual: float = Field(1.0, ge=0, le=1000)
-    """What the photo looks like, where there are pixels or vectors."""
     place: float = Field(0.0, ge=0, le=1000)
     """Where the photo was taken, in map cells of about 100, 10 and 1 km."""
     title: float = Field(0.0, ge=0, le=1000)
@@ -33,13 +31,14 @@ class RelationSettings(Section):
 
     weights: RelationWeights = RelationWeights()
     owner_damping: float = Field(0.5, ge=0, le=1)
-    """A photo counts 1 / n^damping, where its owner has n in the group. 0 counts photos alike, as the paper does; 1 counts owners alike."""  # noqa: E501
+    """A photo whose owner has n in the group counts 1 / n^damping. 0 counts photos alike, as the
+    paper does; 1 counts owners alike."""
     stop_tags: tuple[str, ...] = ()
     """Tags that themes ignore, written as `photo_tags` has them: lower case, without spaces."""
     clock: Clock = "uploaded"
     """Which date places a photo in time. A group that mostly lacks it uses the one that it has."""
     slot: Slot | Literal["auto"] = "auto"
-    """Length of a time slot. "auto" takes the shortest that cuts the group's span into at most 250."""
+    """Length of a time slot. "auto" takes the shortest of which 250 cover the group's span."""
     smoothing: Smoothing = "triangular"
     """The kernel that spreads a photo over the slots around its own."""
     smoothing_slots: int = Field(5, ge=1, le=31)

@@ -51,9 +51,11 @@ def slot_starts(numbers: np.ndarray, slot: Slot) -> np.ndarray:
     return (numbers * length - shift).astype(f"datetime64[{unit}]").astype("datetime64[us]")
 
 
-def fitting_slot(first: np.datetime64, last: np.datetime64, max_slots: int) -> Slot:
-    """The shortest slot of which at most `max_slots` cover a period, or else the year."""
-    ends = np.array([first, last])
+def fitting_slot(times: np.ndarray, max_slots: int) -> Slot:
+    """The shortest slot of which at most `max_slots` cover some sorted times, or else the year."""
+    # A few early or late photos must not coarsen the slots of all the rest.
+    few = len(times) // 100
+    ends = times[[few, -1 - few]]
     return next((slot for slot in _SLOTS if np.ptp(slot_numbers(ends, slot)) < max_slots), "year")
 
 
@@ -70,11 +72,7 @@ def choose_axis(photos: pl.DataFrame, settings: RelationSettings) -> TimeAxis | 
 
     earliest, latest = times[len(times) // 10] - _STRAY, times[-1 - len(times) // 10] + _STRAY
     times = times[(times >= earliest) & (times <= latest)]
-    # A few early or late photos must not coarsen the slots of all the rest.
-    few = len(times) // 100
-    slot = settings.slot
-    if slot == "auto":
-        slot = fitting_slot(times[few], times[-1 - few], _MAX_SLOTS)
+    slot = fitting_slot(times, _MAX_SLOTS) if settings.slot == "auto" else settings.slot
     return TimeAxis(cast(Clock, clock), slot, earliest, latest)
 
 

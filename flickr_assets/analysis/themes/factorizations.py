@@ -1,0 +1,109 @@
+"""The step `factorizations`: fits each K, and keeps the part of the factors that says something."""
+
+import numpy as np
+import polars as pl
+
+from flickr_assets.analysis.themes.blocks import Blocks, top_of_rows
+from flickr_assets.analysis.themes.fit_tables import THEME_FEATURES
+from flickr_assets.analysis.themes.problem import Problem, stored_labels, stored_photo_ids
+from flickr_assets.errors import Skipped
+from flickr_assets.settings.themes import ThemeSettings
+from flickr_assets.storage.steps import Group, Metadata, Outcome, Plot
+
+_LEAST_MEMBERSHIP = 0.25
+_FEATURES_KEPT = 20
+
+
+def factorizations(group: Group) -> Outcome:
+    problem, settings = Problem.read(group), group.settings.themes
+    ks = _supported_ks(problem, settings)
+    sweep = problem.fit(ks, group.settings.seed, settings)
+
+    weights, photos = Blocks(), Blocks()
+    features = {name: Blocks() for name in THEME_FEATURES if name in problem.matrices}
+    strongest, memberships = [], []
+    for k in ks:
+        fit = sweep[k]
+        weights.add(k, theme=np.arange(k), weight=fit.weights)
+        shares = theme_shares(fit.p, fit.weights)
+        strongest.append(shares.argmax(axis=1).astype(np.int16))
+        memberships.append(shares[np.arange(len(shares)), strongest[-1]])
+        rows, themes = np.nonzero(shares >= np.minimum(memberships[-1], _LEAST_MEMBERSHIP)[:, None])
+        photos.add(
+            k,
+            theme=themes.astype(np.int32),
+            photo_id=rows.astype(np.uint32),
+            membership=shares[rows, themes],
+            is_strongest=themes == strongest[-1][rows],
+        )
+        for name, blocks in features.items():
+            label = THEME_FEATURES[name].key[-1]
+            blocks.add(k, **_features(label, fit.z[name], fit.weights, k == sweep.best_k))
+
+    scores = {
+        name: [getattr(sweep[k], name) for k in ks]
+        for name in ("objective", "iterations", "converged", "relational_modularity", "modularity")
+    }
+    metadata: Metadata = {
+        "K": f"{ks[0]} to {ks[-1]}",
+        "objective at the best K": float(sweep[sweep.best_k].objective),
+        "objective by K": Plot(ks, [float(value) for value in scores["objective"]]),
+        "iterations": int(sum(scores["iterations"])),
+        "fits converged": f"{sum(scores['converged'])} of {len(ks)}",
+    }
+    # The factors of a large group take as much memory as the tables that are about to be built.
+    del sweep, fit, shares, problem
+
+    fits = pl.DataFrame({"k": ks, **scores})
+    frames = {
+        "factorizations": fits.select("k", "objective", "iterations", "converged"),
+        "theme_fits": fits.select("k", "relational_modularity", "modularity").with_columns(
+            strongest=pl.Series(np.stack(strongest)).arr.to_list(),
+            memberships=pl.Series(np.stack(memberships)).arr.to_list(),
+        ),
+        "theme_weights": weights.frame(),
+        "theme_photos": photos.frame(photo_id=stored_photo_ids(group)),
+    }
+    for name, blocks in features.items():
+        table = THEME_FEATURES[name]
+        label = table.key[-1]
+        frames[table.name] = blocks.frame(**{label: stored_labels(group, name, label)})
+    return Outcome(frames, metadata)
+
+
+def theme_shares(given_theme: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """P(theme | item) as items × K, from P(item | theme) in that shape."""
+    joint = (given_theme * weights).astype(np.float32, copy=False)
+    joint /= np.maximum(joint.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return joint
+
+
+def _supported_ks(problem: Problem, settings: ThemeSettings) -> list[int]:
+    others = [name for name in problem.matrices if name != "user"]
+    if not others:
+        raise Skipped("it has no relation but owner: no tags, dates or pixels")
+    most = problem.most_themes()
+    if len(problem) < 2 * settings.min_k:
+        raise Skipped(
+            f"{settings.min_k} themes need at least {2 * settings.min_k} photos with data"
+        )
+    if most < settings.min_k or problem.distinct_rows(others) == 1:
+        raise Skipped(f"its photos are too much alike to make {settings.min_k} themes")
+    return list(range(settings.min_k, min(settings.max_k, most) + 1))
+
+
+def _features(
+    label: str, z: np.ndarray, weights: np.ndarray, is_best: bool
+) -> dict[str, np.ndarray]:
+    # What EM is driving to zero would otherwise fill the list of a theme with few features.
+    themes, columns, _ = top_of_rows(np.where(z > 1e-4, z, 0), _FEATURES_KEPT)
+    if is_best:
+        kept = np.zeros(z.shape, bool)
+        kept[themes, columns] = kept[(z.T * weights).argmax(axis=1), np.arange(z.shape[1])] = True
+        themes, columns = np.nonzero(kept)
+    return {
+        "theme": themes,
+        label: columns,
+        "probability": z[themes, columns].astype(np.float32),
+        "membership": theme_shares(z.T[columns], weights)[np.arange(len(themes)), themes],
+    }

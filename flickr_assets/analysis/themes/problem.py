@@ -1,0 +1,95 @@
+"""A group's stored matrices as the factorization sees them, with the samples that test a fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from flickr_assets.algorithms.themes import Sweep, fit_themes
+from flickr_assets.analysis.themes.relations import scale_rows
+from flickr_assets.settings.themes import ThemeSettings
+from flickr_assets.storage.steps import Group
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Every photo here has data in at least one relation."""
+
+    matrices: dict[str, sparse.csr_array]
+    photo_weights: np.ndarray
+    relation_weights: dict[str, float]
+
+    @classmethod
+    def read(cls, group: Group) -> "Problem":
+        stored = group["feature_rows"]
+        places = stored["row"].to_numpy()
+        photo_weights = np.empty(places.max() + 1, np.float32)
+        photo_weights[places] = stored["photo_weight"].to_numpy()
+        matrices, weights = {}, {}
+        shapes = group["feature_matrices"].sort("relation")
+        for name, weight, width in shapes.select("relation", "weight", "column_count").rows():
+            rows = stored.filter(pl.col("relation") == name)
+            lengths = np.zeros(len(photo_weights) + 1, np.int32)
+            lengths[rows["row"].to_numpy() + 1] = rows["positions"].list.len().to_numpy()
+            flat = (
+                rows[part].explode().to_numpy(writable=True) for part in ("entries", "positions")
+            )
+            parts = (*flat, lengths.cumsum(dtype=np.int32))
+            matrices[name] = sparse.csr_array(parts, (len(photo_weights), width))
+            weights[name] = weight
+        return cls(matrices, photo_weights, weights)
+
+    def __len__(self) -> int:
+        return len(self.photo_weights)
+
+    def weighted(self) -> dict[str, sparse.csr_array]:
+        return {name: scale_rows(rows, self.photo_weights) for name, rows in self.matrices.items()}
+
+    def fit(self, ks: Sequence[int], seed: int, settings: ThemeSettings) -> Sweep:
+        weights = {name: self.relation_weights[name] for name in self.matrices}
+        if settings.method == "paper":
+            return fit_themes(self.weighted(), ks, seed, relation_weights=weights, start="random")
+        return fit_themes(self.weighted(), ks, seed, relation_weights=weights)
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        """Only these photos, with the relations that they have data in."""
+        taken = {name: matrix[rows] for name, matrix in self.matrices.items()}
+        matrices = {name: matrix for name, matrix in taken.items() if matrix.nnz}
+        return Problem(matrices, self.photo_weights[rows], self.relation_weights)
+
+    def shuffled(self, random: np.random.Generator) -> "Problem":
+        """Each relation's rows dealt out afresh. Owners stay, since the weights follow them."""
+        matrices = dict(self.matrices)
+        for name, matrix in matrices.items():
+            if name != "user":
+                order, filled = np.arange(len(self)), np.flatnonzero(np.diff(matrix.indptr))
+                order[filled] = random.permutation(filled)
+                matrices[name] = matrix[order]
+        return replace(self, matrices=matrices)
+
+    def distinct_rows(self, names: Sequence[str]) -> int:
+        """How many photos these relations can tell apart."""
+        random, prints = np.random.default_rng(0), np.zeros(len(self))
+        for name in names:
+            prints += self.matrices[name] @ random.random(self.matrices[name].shape[1])
+        return len(np.unique(prints))
+
+    def most_themes(self) -> int:
+        """A theme needs two photos, and photos that are the same cannot be parted."""
+        return min(len(self) // 2, self.distinct_rows(list(self.matrices)))
+
+
+def stored_photo_ids(group: Group) -> pl.Series:
+    """The ids of the rows of the group's matrices."""
+    stored = group["feature_rows"]
+    places = stored["row"].to_numpy()
+    found = np.empty(places.max() + 1, np.uint32)
+    found[places] = np.arange(len(places))
+    return stored["photo_id"].gather(found)
+
+
+def stored_labels(group: Group, relation: str, label: str) -> pl.Series:
+    """The owners, tags or slots of a matrix's columns."""
+    return group["feature_columns"].filter(pl.col("relation") == relation)[label]

@@ -1,0 +1,73 @@
+"""Whether themes can be trusted: each one's stability, and the whole against shuffled copies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr
+
+from flickr_assets.algorithms.matching import match
+from flickr_assets.analysis.themes.blocks import cross_count, jaccard
+from flickr_assets.analysis.themes.problem import Problem
+from flickr_assets.settings import Settings
+
+_STABILITY_PHOTOS = 50_000
+_STRUCTURE_PHOTOS = 1_000
+_MOST_SHUFFLES = 12
+
+
+@dataclass(frozen=True)
+class Structure:
+    k: int
+    has_structure: bool
+    photo_count: int
+    modularity: float
+    shuffled_modularity: float
+    shuffle_count: int
+
+
+def stability(problem: Problem, themes: np.ndarray, k: int, settings: Settings) -> np.ndarray:
+    """Each theme's mean Jaccard index with its partner in refits; NaN if none had its photos."""
+    random = np.random.default_rng([settings.seed, 1])
+    totals, counts = np.zeros(k), np.zeros(k)
+    for _ in range(settings.themes.stability_refits):
+        rows = _sample(len(problem), min(len(problem) * 9 // 10, _STABILITY_PHOTOS), random)
+        fit = problem.take(rows).fit([k], int(random.integers(2**32)), settings.themes)[k]
+        shared = cross_count((fit.p * fit.weights).argmax(axis=1), themes[rows], (k, k))
+        likeness = jaccard(shared)
+        partners = match(likeness)
+        totals += np.where(partners >= 0, likeness[partners, np.arange(k)], 0)
+        counts += shared.any(axis=0)
+    return np.divide(totals, counts, out=np.full(k, np.nan), where=counts > 0)
+
+
+def structure(problem: Problem, k: int, settings: Settings) -> Structure | None:
+    """Compare modularity with that of shuffled copies, fitting no more than the answer needs.
+
+    One copy that does as well shows noise. Structure needs a lead that the copies' own spread makes
+    improbable. With a single relation there is nothing to shuffle it against, and so no answer.
+    """
+    random = np.random.default_rng([settings.seed, 2])
+    sample = problem.take(_sample(len(problem), _STRUCTURE_PHOTOS, random))
+    if len(sample.matrices) < 2:
+        return None
+
+    def modularity(of: Problem) -> float:
+        return float(of.fit([k], settings.seed, settings.themes)[k].modularity)
+
+    real, copies, has_structure = modularity(sample), [], False
+    while len(copies) < _MOST_SHUFFLES and not has_structure:
+        copies.append(modularity(sample.shuffled(random)))
+        if copies[-1] >= real - 1e-4:
+            break
+        has_structure = len(copies) >= 3 and _chance(real, np.array(copies)) < 0.005
+    return Structure(k, has_structure, len(sample), real, float(np.mean(copies)), len(copies))
+
+
+def _chance(real: float, copies: np.ndarray) -> float:
+    """The chance that one more copy would reach `real`, by Student's prediction interval."""
+    spread = max(copies.std(ddof=1), 1e-4) * np.sqrt(1 + 1 / len(copies))
+    return float(stdtr(len(copies) - 1, (copies.mean() - real) / spread))
+
+
+def _sample(count: int, size: int, random: np.random.Generator) -> np.ndarray:
+    return np.sort(random.choice(count, min(size, count), replace=False))
