@@ -39,4 +39,4 @@ def reposts_a_photo(rng: np.random.Generator, is_pro: np.ndarray) -> np.ndarray:
 
 def photos_a_group(rng: np.random.Generator, shared_count: np.ndarray) -> np.ndarray:
     """π: the photos that each user puts in one group on average."""
-    return 1 + 1.15 * shared_count**0.38 * rng.lognormal(0, 1.2, len(shared_count))
+    return 1 + 1.4 * shared_count**0.38 * rng.lognormal(0, 1.2, len(shared_count))

@@ -112,7 +112,7 @@ def _owners(rng: np.random.Generator, subject: np.ndarray, owner_count: int) -> 
     first = first[np.argsort(subject[first], kind="stable")]
     circle_start = np.searchsorted(subject[first], subject)
     circle_size = max(3, 2 * owner_count // len(np.unique(subject)))
-    owner = circle_start + skewed(rng, circle_size, len(subject), 1.1)
+    owner = circle_start + skewed(rng, circle_size, len(subject), 1.25)
     is_visitor = rng.random(len(subject)) < 0.1
     owner[is_visitor] = rng.integers(owner_count, size=is_visitor.sum())
     owner[first] = np.arange(owner_count)

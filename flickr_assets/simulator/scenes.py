@@ -142,8 +142,8 @@ def jaguars(c: Canvas) -> None:
 def cars(c: Canvas) -> None:
     c.gradient(["#d5dade", "#a9b1b8"], 0, 120)
     c.gradient(["#55595f", "#2a2c30"], 120)
-    for x in range(c.count(-40, 0), WIDTH, 52):
-        c.box(x, 165, 28, 2.5, "#e8e4d0")
+    for dash in range(c.count(-40, 0), WIDTH, 52):
+        c.box(dash, 165, 28, 2.5, "#e8e4d0")
     paint = c.pick(["#d1202a", "#d1202a", "#a3121f", "#e04a2a", "#14563a"])
     x, y, size, facing = (
         c.between(108, 132),

@@ -60,7 +60,7 @@ class SimulatedFlickr(ThreadingHTTPServer):
         self.connections: set[socket.socket] = set()
         # Replies are kept, so that a benchmark can time a client against a server that only sends.
         self._answer = lru_cache(maxsize=512)(self._fresh_answer)
-        self._api = lru_cache(maxsize=1)(lambda state: Api(*state[:2], self.image_host))
+        self._api = lru_cache(maxsize=1)(lambda state: Api(state[0], state[1], self.image_host))
 
     def respond(self, target: str, user_agent: str) -> tuple[Reply, Fault | None]:
         """The reply to a request, and the fault that struck it."""
