@@ -1,7 +1,8 @@
-"""`python -m flickr_assets.simulator`: serve a world until interrupted."""
+"""`python -m flickr_assets.simulator`: serve a world until interrupted, or left by its parent."""
 
 import json
-import threading
+import os
+import time
 from contextlib import suppress
 from typing import Annotated, Literal
 
@@ -30,6 +31,7 @@ def main(
     ] = Quirks.pool_depth,
 ) -> None:
     """Serve a simulated Flickr on loopback. Prints its api_url, api_key and group_ids as JSON."""
+    parent = os.getppid()
     match world:
         case "negoescu":
             chosen = presets.negoescu(scale, seed=seed)
@@ -43,7 +45,8 @@ def main(
             address = {"api_url": flickr.api_url, "api_key": flickr.api_key}
             print(json.dumps({**address, "group_ids": chosen.group_ids}), flush=True)
             with suppress(KeyboardInterrupt):
-                threading.Event().wait()
+                while os.getppid() == parent:
+                    time.sleep(1)
     except OSError as error:
         raise typer.BadParameter(
             f"{error.strerror}. Choose another.", param_hint="--port"

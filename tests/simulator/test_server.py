@@ -16,6 +16,8 @@ from flickr_assets.simulator.process import server_process
 from flickr_assets.simulator.server import serve
 
 POOL = "groups.pools.getPhotos"
+SIZE = len(presets.tiny().pool("1000000@N00"))
+WHOLE = (SIZE, SIZE)
 CLIENT = httpx.Client(trust_env=False)
 
 
@@ -69,7 +71,7 @@ def test_pages_of_a_pool_give_the_truth_with_the_latest_added_first(flickr, worl
         for page in (1, 2, 3, 4)
     ]
     rows = [row for page in pages for row in page["photo"]]
-    assert [len(page["photo"]) for page in pages] == [25, 25, 10, 0]
+    assert [len(page["photo"]) for page in pages] == [25, 25, SIZE - 50, 0]
     assert {type(page[key]) for page in pages for key in ("total", "pages")} == {int, str}
     assert [row["dateadded"] for row in rows] == sorted(
         (r["dateadded"] for r in rows), reverse=True
@@ -99,7 +101,7 @@ def test_deep_pages_repeat_while_the_total_promises_more(flickr, group):
     for method in (POOL, "photos.search"):
         pages = [ids(flickr, method, group_id=group, page=page) for page in (1, 2, 3, 6)]
         assert pages[0] != pages[1] == pages[2] == pages[3]
-        assert int(call(flickr, method, group_id=group)["photos"]["pages"]) == 6
+        assert int(call(flickr, method, group_id=group)["photos"]["pages"]) == math.ceil(SIZE / 10)
 
 
 def test_a_late_page_is_clamped_and_says_so(flickr, photo):
@@ -229,7 +231,8 @@ def describe(flickr, group):
         return type(error)
     if content["stat"] == "fail":
         return f"code {content['code']}"
-    return content["photos"]["total"], len(content["photos"]["photo"])
+    total = content["photos"]["total"]
+    return total and int(total), len(content["photos"]["photo"])
 
 
 @pytest.mark.parametrize(
@@ -251,14 +254,14 @@ def describe(flickr, group):
         Fault.LOGIN_REQUIRED: "code 99",
         Fault.NOT_FOUND: "code 1",
         Fault.EMPTY_TOTAL: ("", 0),
-        Fault.SHORT_PAGE: (60, 30),
-        Fault.EMPTY_PAGE: (60, 0),
+        Fault.SHORT_PAGE: (SIZE, SIZE // 2),
+        Fault.EMPTY_PAGE: (SIZE, 0),
     }.items(),
 )
 def test_an_injected_fault_strikes_once_where_it_was_aimed(flickr, group, fault, expected):
     flickr.faults.inject(fault, "photos.search", after=1, group_id=group)
     assert ids(flickr, POOL, group_id=group)
-    assert [describe(flickr, group) for _ in range(3)] == [(60, 60), expected, (60, 60)]
+    assert [describe(flickr, group) for _ in range(3)] == [WHOLE, expected, WHOLE]
 
 
 def test_a_timeout_keeps_silent(flickr):
@@ -280,7 +283,7 @@ def test_random_faults_keep_their_rate_whatever_the_order(flickr):
 
 def test_an_overrun_quota_disables_the_key_and_the_log_never_holds_it(flickr, group):
     flickr.quota = 1
-    assert [describe(flickr, group) for _ in range(2)] == [(60, 60), "code 100"]
+    assert [describe(flickr, group) for _ in range(2)] == [WHOLE, "code 100"]
     assert [logged.arguments["group_id"] for logged in flickr.calls] == [group, group]
     assert flickr.api_key not in repr(flickr.calls)
 
@@ -288,7 +291,7 @@ def test_an_overrun_quota_disables_the_key_and_the_log_never_holds_it(flickr, gr
 def test_a_stopped_server_answers_no_more_on_connections_kept_alive(world, group):
     with serve(world) as flickr:
         assert flickr.server_address[0] == "127.0.0.1"
-        assert describe(flickr, group) == (60, 60)
+        assert describe(flickr, group) == WHOLE
     assert issubclass(describe(flickr, group), httpx.TransportError)
 
 
