@@ -18,6 +18,7 @@ def factorizations(group: Group) -> Outcome:
     problem, settings = Problem.read(group), group.settings.themes
     ks = _supported_ks(problem, settings)
     sweep = problem.fit(ks, group.settings.seed, settings)
+    best = sweep.best_k
 
     weights, photos = Blocks(), Blocks()
     features = {name: Blocks() for name in THEME_FEATURES if name in problem.matrices}
@@ -25,7 +26,7 @@ def factorizations(group: Group) -> Outcome:
     for k in ks:
         fit = sweep[k]
         weights.add(k, theme=np.arange(k), weight=fit.weights)
-        shares = theme_shares(fit.p, fit.weights)
+        shares = fit.memberships.astype(np.float32, copy=False)
         strongest.append(shares.argmax(axis=1).astype(np.int16))
         memberships.append(shares[np.arange(len(shares)), strongest[-1]])
         rows, themes = np.nonzero(shares >= np.minimum(memberships[-1], _LEAST_MEMBERSHIP)[:, None])
@@ -36,9 +37,10 @@ def factorizations(group: Group) -> Outcome:
             membership=shares[rows, themes],
             is_strongest=themes == strongest[-1][rows],
         )
+        z = fit.z
         for name, blocks in features.items():
             label = THEME_FEATURES[name].key[-1]
-            blocks.add(k, **_features(label, fit.z[name], fit.weights, k == sweep.best_k))
+            blocks.add(k, **_features(label, z[name], fit.weights, k == best))
 
     scores = {
         name: [getattr(sweep[k], name) for k in ks]
@@ -46,13 +48,13 @@ def factorizations(group: Group) -> Outcome:
     }
     metadata: Metadata = {
         "K": f"{ks[0]} to {ks[-1]}",
-        "objective at the best K": float(sweep[sweep.best_k].objective),
+        "objective at the best K": float(sweep[best].objective),
         "objective by K": Plot(ks, [float(value) for value in scores["objective"]]),
         "iterations": int(sum(scores["iterations"])),
         "fits converged": f"{sum(scores['converged'])} of {len(ks)}",
     }
     # The factors of a large group take as much memory as the tables that are about to be built.
-    del sweep, fit, shares, problem
+    del sweep, fit, shares, z, problem
 
     fits = pl.DataFrame({"k": ks, **scores})
     frames = {
@@ -69,13 +71,6 @@ def factorizations(group: Group) -> Outcome:
         label = table.key[-1]
         frames[table.name] = blocks.frame(**{label: stored_labels(group, name, label)})
     return Outcome(frames, metadata)
-
-
-def theme_shares(given_theme: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """P(theme | item) as items × K, from P(item | theme) in that shape."""
-    joint = (given_theme * weights).astype(np.float32, copy=False)
-    joint /= np.maximum(joint.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    return joint
 
 
 def _supported_ks(problem: Problem, settings: ThemeSettings) -> list[int]:
@@ -101,9 +96,11 @@ def _features(
         kept = np.zeros(z.shape, bool)
         kept[themes, columns] = kept[(z.T * weights).argmax(axis=1), np.arange(z.shape[1])] = True
         themes, columns = np.nonzero(kept)
+    probabilities = z[themes, columns]
+    totals = np.maximum(weights @ z, np.finfo(z.dtype).tiny)
     return {
         "theme": themes,
         label: columns,
-        "probability": z[themes, columns].astype(np.float32),
-        "membership": theme_shares(z.T[columns], weights)[np.arange(len(themes)), themes],
+        "probability": probabilities,
+        "membership": np.minimum(probabilities * weights[themes] / totals[columns], 1),
     }

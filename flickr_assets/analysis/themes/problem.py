@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from flickr_assets.algorithms.themes import Sweep, fit_themes
+from flickr_assets.algorithms.themes import Factorization, Start, Sweep, fit_themes
 from flickr_assets.analysis.themes.relations import scale_rows
 from flickr_assets.settings.themes import ThemeSettings
 from flickr_assets.storage.steps import Group
@@ -49,9 +49,13 @@ class Problem:
 
     def fit(self, ks: Sequence[int], seed: int, settings: ThemeSettings) -> Sweep:
         weights = {name: self.relation_weights[name] for name in self.matrices}
-        if settings.method == "paper":
-            return fit_themes(self.weighted(), ks, seed, relation_weights=weights, start="random")
-        return fit_themes(self.weighted(), ks, seed, relation_weights=weights)
+        start: Start = "random" if settings.method == "paper" else "stable"
+        return fit_themes(self.weighted(), ks, seed, relation_weights=weights, start=start)
+
+    def refit(self, k: int, seed: int, settings: ThemeSettings) -> Factorization:
+        """One K, or the nearest below: a sample can have fewer distinct photos than its group."""
+        k = min(k, self.distinct_rows(list(self.matrices)))
+        return self.fit([k], seed, settings)[k]
 
     def take(self, rows: np.ndarray) -> "Problem":
         """Only these photos, with the relations that they have data in."""

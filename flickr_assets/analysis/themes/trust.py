@@ -31,8 +31,8 @@ def stability(problem: Problem, themes: np.ndarray, k: int, settings: Settings) 
     totals, counts = np.zeros(k), np.zeros(k)
     for _ in range(settings.themes.stability_refits):
         rows = _sample(len(problem), min(len(problem) * 9 // 10, _STABILITY_PHOTOS), random)
-        fit = problem.take(rows).fit([k], int(random.integers(2**32)), settings.themes)[k]
-        shared = cross_count((fit.p * fit.weights).argmax(axis=1), themes[rows], (k, k))
+        fit = problem.take(rows).refit(k, int(random.integers(2**32)), settings.themes)
+        shared = cross_count(fit.memberships.argmax(axis=1), themes[rows], (k, k))
         likeness = jaccard(shared)
         partners = match(likeness)
         totals += np.where(partners >= 0, likeness[partners, np.arange(k)], 0)
@@ -52,7 +52,7 @@ def structure(problem: Problem, k: int, settings: Settings) -> Structure | None:
         return None
 
     def modularity(of: Problem) -> float:
-        return float(of.fit([k], settings.seed, settings.themes)[k].modularity)
+        return of.refit(k, settings.seed, settings.themes).modularity
 
     real, copies, has_structure = modularity(sample), [], False
     while len(copies) < _MOST_SHUFFLES and not has_structure:
