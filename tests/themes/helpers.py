@@ -8,6 +8,7 @@ import polars as pl
 
 from flickr_assets.analysis.themes.steps import STEPS
 from flickr_assets.settings import Settings
+from flickr_assets.storage.frames import conform, empty_frame
 from flickr_assets.storage.steps import Group
 
 START = datetime(2015, 1, 1)
@@ -21,18 +22,6 @@ _PHOTOS = {
     "latitude": pl.Float64,
     "longitude": pl.Float64,
     "tags": pl.List(pl.String),
-}
-_TYPES = {
-    "VARCHAR": pl.String,
-    "BOOLEAN": pl.Boolean,
-    "INTEGER": pl.Int32,
-    "BIGINT": pl.Int64,
-    "FLOAT": pl.Float32,
-    "DOUBLE": pl.Float64,
-    "TIMESTAMP": pl.Datetime("us"),
-    "SMALLINT[]": pl.List(pl.Int16),
-    "INTEGER[]": pl.List(pl.Int32),
-    "FLOAT[]": pl.List(pl.Float32),
 }
 _FEATURES = {"photo_id": pl.String, "features": pl.List(pl.Float32), "space": pl.String}
 
@@ -92,8 +81,8 @@ def run_steps(photos, settings=None, features=None, earlier=None, last="themes")
 
 
 def _typed(table, frame):
-    schema = {column.name: _TYPES[column.type] for column in table.columns[1:]}
-    return pl.DataFrame(schema=schema) if frame is None else frame.select(list(schema)).cast(schema)
+    columns = table.columns[1:]
+    return empty_frame(columns) if frame is None else conform(frame, columns)
 
 
 def best_themes(frames):

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from flickr_assets.analysis.themes.blocks import cross_count, top_of_rows
+from flickr_assets.analysis.themes.blocks import cells, cross_count, top_of_rows
 from flickr_assets.analysis.themes.time_axis import fitting_slot, slot_numbers, slot_starts
 
 _CONTRIBUTORS = 8
@@ -22,7 +22,7 @@ class People:
         """Columns of `themes`, and rows of `theme_contributors`."""
         counts = cross_count(themes, self.owners, (len(sizes), len(self.ids) + 1))
         counts[:, -1] = 0
-        theme, owner, rank = top_of_rows(counts.astype(np.float32), _CONTRIBUTORS)
+        theme, owner, rank = top_of_rows(counts, _CONTRIBUTORS)
         most = counts.max(axis=1)
         summary = {
             "owner_count": (counts > 0).sum(axis=1),
@@ -55,7 +55,7 @@ class Calendar:
             "active_from": times[np.where(sizes, ends - sizes + sizes // 10, -1)],
             "active_until": times[np.where(sizes, ends - 1 - sizes // 10, -1)],
         }
-        theme, period = np.nonzero(counts)
+        theme, period = cells(counts > 0)
         rows = {
             "theme": theme,
             "starts_at": self._starts[period],

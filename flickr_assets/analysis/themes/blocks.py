@@ -26,11 +26,18 @@ class Blocks:
         return pl.DataFrame(columns)
 
 
-def top_of_rows(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Row, column and rank of each row's highest positive scores. The lower column wins a tie."""
-    last = max(scores.shape[1] - count, 0)
-    least = np.partition(scores, last, axis=1)[:, last, None]
-    rows, columns = np.nonzero(scores >= np.maximum(least, np.finfo(scores.dtype).tiny))
+def cells(is_wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns of the true cells: `np.nonzero`, but several times faster."""
+    return np.divmod(is_wanted.ravel().nonzero()[0], is_wanted.shape[1])
+
+
+def top_of_rows(
+    scores: np.ndarray, count: int, floor: float = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Row, column and rank of each row's highest scores above `floor`. Ties go to the first."""
+    # Most scores are zero, and on such ties a full sort is faster than `np.partition`.
+    least = np.sort(scores, axis=1)[:, -count:][:, :1]
+    rows, columns = cells((scores >= least) & (scores > floor))
     order = np.lexsort((-scores[rows, columns], rows))
     ranks = places_in_runs(rows) + 1
     kept = ranks <= count
@@ -39,18 +46,15 @@ def top_of_rows(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray,
 
 def places_in_runs(keys: np.ndarray) -> np.ndarray:
     """For sorted keys, how many equal ones come before each."""
-    places = np.arange(len(keys))
-    starts = places.copy()
-    starts[1:][keys[1:] == keys[:-1]] = 0
-    return places - np.maximum.accumulate(starts)
+    return np.arange(len(keys)) - keys.searchsorted(keys)
 
 
 def cross_count(
     rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int], weights: np.ndarray | None = None
 ) -> np.ndarray:
     """A table of how often each row meets each column, or of the weights with which it does."""
-    cells = rows.astype(np.intp) * shape[1] + columns
-    return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
+    places = rows.astype(np.intp) * shape[1] + columns
+    return np.bincount(places, weights, shape[0] * shape[1]).reshape(shape)
 
 
 def jaccard(shared: np.ndarray) -> np.ndarray:

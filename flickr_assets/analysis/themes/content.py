@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from flickr_assets.analysis.themes.blocks import cross_count, places_in_runs, top_of_rows
+from flickr_assets.analysis.themes.blocks import cells, cross_count, places_in_runs, top_of_rows
 
 _LEAST_LINK = 0.005
 _LEAST_TAG_SHARE = 0.03
@@ -53,7 +53,7 @@ def links(entries: Entries, profiles: np.ndarray) -> dict[str, np.ndarray]:
     joint = profiles / (entries.column_sums * entries.column_sums.sum() + _TINY) @ profiles.T
     joint *= 2
     joint.flat[:: len(joint) + 1] /= 2
-    themes, others = np.nonzero(joint >= _LEAST_LINK)
+    themes, others = cells(joint >= _LEAST_LINK)
     themes, others = themes[themes <= others], others[themes <= others]
     return {"theme": themes, "other_theme": others, "probability": joint[themes, others]}
 
@@ -72,7 +72,7 @@ class TagScorer:
     def telling(self, profiles: np.ndarray, themes: np.ndarray) -> dict[str, np.ndarray]:
         k, tags = len(profiles), self._tags
         least = _LEAST_TAG_SHARE * np.bincount(themes, self._photo_weights, k)
-        theme, tag = np.nonzero(profiles > least[:, None])
+        theme, tag = cells(profiles > least[:, None])
         # Shares are of tagged photos, or a theme of untagged ones would make every tag look rare.
         tagged = np.bincount(themes, self._tagged_weights, k)
         mass = profiles[theme, tag]

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from flickr_assets.analysis.themes.blocks import Blocks, top_of_rows
+from flickr_assets.analysis.themes.blocks import Blocks, cells, top_of_rows
 from flickr_assets.analysis.themes.fit_tables import THEME_FEATURES
 from flickr_assets.analysis.themes.problem import Problem, stored_labels, stored_photo_ids
 from flickr_assets.errors import Skipped
@@ -29,7 +29,7 @@ def factorizations(group: Group) -> Outcome:
         shares = fit.memberships.astype(np.float32, copy=False)
         strongest.append(shares.argmax(axis=1).astype(np.int16))
         memberships.append(shares[np.arange(len(shares)), strongest[-1]])
-        rows, themes = np.nonzero(shares >= np.minimum(memberships[-1], _LEAST_MEMBERSHIP)[:, None])
+        rows, themes = cells(shares >= np.minimum(memberships[-1], _LEAST_MEMBERSHIP)[:, None])
         photos.add(
             k,
             theme=themes.astype(np.int32),
@@ -91,11 +91,11 @@ def _features(
     label: str, z: np.ndarray, weights: np.ndarray, is_best: bool
 ) -> dict[str, np.ndarray]:
     # What EM is driving to zero would otherwise fill the list of a theme with few features.
-    themes, columns, _ = top_of_rows(np.where(z > 1e-4, z, 0), _FEATURES_KEPT)
+    themes, columns, _ = top_of_rows(np.ascontiguousarray(z, np.float32), _FEATURES_KEPT, 1e-4)
     if is_best:
         kept = np.zeros(z.shape, bool)
         kept[themes, columns] = kept[(z.T * weights).argmax(axis=1), np.arange(z.shape[1])] = True
-        themes, columns = np.nonzero(kept)
+        themes, columns = cells(kept)
     probabilities = z[themes, columns]
     totals = np.maximum(weights @ z, np.finfo(z.dtype).tiny)
     return {

@@ -24,6 +24,7 @@ def feature_matrices(group: Group) -> Outcome:
         weights["visual"] = visual.weight
     if not matrices:
         raise Skipped("its photos have no owners, tags, dates or pixels")
+    matrices = dict(sorted(matrices.items()))
 
     has_data = np.any([np.diff(matrix.indptr) for matrix in matrices.values()], axis=0)
     labels = pl.DataFrame(

@@ -28,17 +28,21 @@ class Problem:
         photo_weights = np.empty(places.max() + 1, np.float32)
         photo_weights[places] = stored["photo_weight"].to_numpy()
         matrices, weights = {}, {}
-        shapes = group["feature_matrices"].sort("relation")
-        for name, weight, width in shapes.select("relation", "weight", "column_count").rows():
-            rows = stored.filter(pl.col("relation") == name)
+        row_lengths = stored["positions"].list.len().to_numpy()
+        entries, positions = (
+            stored[part].explode().to_numpy() for part in ("entries", "positions")
+        )
+        rows = values = slice(0, 0)
+        # The rows of one relation follow those of the last, in the order of the relations' names.
+        for shape in group["feature_matrices"].iter_rows(named=True):
+            rows = slice(rows.stop, rows.stop + shape["photo_count"])
+            values = slice(values.stop, values.stop + shape["entry_count"])
             lengths = np.zeros(len(photo_weights) + 1, np.int32)
-            lengths[rows["row"].to_numpy() + 1] = rows["positions"].list.len().to_numpy()
-            flat = (
-                rows[part].explode().to_numpy(writable=True) for part in ("entries", "positions")
-            )
-            parts = (*flat, lengths.cumsum(dtype=np.int32))
-            matrices[name] = sparse.csr_array(parts, (len(photo_weights), width))
-            weights[name] = weight
+            lengths[places[rows] + 1] = row_lengths[rows]
+            parts = (entries[values], positions[values], lengths.cumsum(dtype=np.int32))
+            size = (len(photo_weights), shape["column_count"])
+            matrices[shape["relation"]] = sparse.csr_array(parts, size, copy=True)
+            weights[shape["relation"]] = shape["weight"]
         return cls(matrices, photo_weights, weights)
 
     def __len__(self) -> int:
