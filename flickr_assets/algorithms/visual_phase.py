@@ -41,7 +41,7 @@ def phase_maps(grey: np.ndarray, step: int = 1) -> PhaseMaps:
     """The phase maps of a grey image on the scale 0 to 255, which is taken to repeat at its edges.
 
     They are given at every `step`-th pixel, which must divide both sides. Every pixel still counts:
-    folding a filtered spectrum onto itself gives exactly those samples from a smaller transform.
+    folding a filtered spectrum onto itself gives the responses there from a smaller transform.
     """
     grey = grey.astype(np.float32)
     spectrum = fft.fft2(grey - grey.mean()) / step**2

@@ -5,23 +5,63 @@ from dataclasses import dataclass
 import numpy as np
 
 DIMENSIONS = 32
+# Each axis is divided by its spread to this power, so that the first few do not decide alone.
+WHITENING = 0.25
+_SPARE_AXES = 16
+_POWER_ITERATIONS = 3
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Puts values of any units on one scale."""
+
+    mean: np.ndarray
+    inverse_deviation: np.ndarray
+
+    @classmethod
+    def of(cls, sample: np.ndarray) -> "Scaling":
+        mean = sample.mean(axis=0, dtype=np.float64)
+        deviation = sample.std(axis=0, dtype=np.float64)
+        # A value that never varies, beyond rounding, says nothing.
+        varies = deviation > 1e-6 * np.abs(mean) + 1e-30
+        inverse = np.divide(1, deviation, out=np.zeros_like(deviation), where=varies)
+        return cls(mean.astype(np.float32), inverse.astype(np.float32))
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        """Standard scores z, bounded as tanh(z / 2). That is 2·logistic(z) − 1."""
+        scores = values - self.mean
+        scores *= self.inverse_deviation / 2
+        return np.tanh(scores, out=scores)
 
 
 @dataclass(frozen=True)
 class Embedding:
+    scaling: Scaling
     centre: np.ndarray
-    scale: np.ndarray
-    projection: np.ndarray
-
-    def standardise(self, values: np.ndarray) -> np.ndarray:
-        return (values - self.centre) / self.scale
+    axes: np.ndarray
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        points = self.standardise(values) @ self.projection
-        return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
+        """Photos × values in, photos × `DIMENSIONS` or fewer out."""
+        return unit_rows((self.scaling(values) - self.centre) @ self.axes)
 
 
-def fit_embedding(sample: np.ndarray) -> Embedding:
-    centre, scale = sample.mean(axis=0), sample.std(axis=0) + np.float32(1e-12)
-    axes = np.linalg.svd((sample - centre) / scale, full_matrices=False)[2]
-    return Embedding(centre, scale, axes[:DIMENSIONS].T)
+def fit_embedding(sample: np.ndarray, seed: int) -> Embedding:
+    """Scale the values, and find their leading principal axes by subspace iteration."""
+    scaling = Scaling.of(sample)
+    scaled = scaling(sample)
+    centre = scaled.mean(axis=0)
+    scaled -= centre
+
+    shape = (scaled.shape[1], DIMENSIONS + _SPARE_AXES)
+    basis = np.random.default_rng(seed).standard_normal(shape, np.float32)
+    for _ in range(_POWER_ITERATIONS):
+        basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
+    projected = (scaled @ basis).astype(np.float64)
+    variances, turn = np.linalg.eigh(projected.T @ projected)
+    kept = np.flatnonzero(variances > 1e-8 * variances[-1])[-DIMENSIONS:]
+    axes = basis @ turn[:, kept] / variances[kept] ** (WHITENING / 2)
+    return Embedding(scaling, centre, axes.astype(np.float32))
+
+
+def unit_rows(points: np.ndarray) -> np.ndarray:
+    return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), np.float32(1e-12))

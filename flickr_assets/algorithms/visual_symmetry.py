@@ -15,7 +15,7 @@ def radial_symmetry(grey: np.ndarray, radii: Sequence[int]) -> np.ndarray:
     """Radii × height × width: positive at the centres of bright discs, negative at dark ones'."""
     grey = grey.astype(np.float32)
     across, down = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
-    magnitude = cv2.magnitude(across, down)
+    magnitude = np.sqrt(across * across + down * down)
     y, x = np.nonzero(magnitude > WEAKEST_GRADIENT)
     strength = magnitude[y, x]
     towards_x, towards_y = across[y, x] / strength, down[y, x] / strength

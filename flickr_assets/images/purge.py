@@ -23,3 +23,7 @@ def remove(folder: DataFolder, user_ids: set[str], photo_ids: set[str]) -> None:
     for path in (*feature_files(folders.features), *feature_files(folders.vectors)):
         if read_feature_file(path, ["photo_id"]).filter(is_purged).height:
             write_rows(pl.scan_parquet(path, glob=False).filter(~is_purged), path)
+    # Its time is what tells the `visual_features` step that it is stale.
+    if folders.root.exists():
+        folders.imported.mkdir(exist_ok=True)
+        folders.imported.touch()

@@ -32,6 +32,7 @@ from flickr_assets.storage.pixels import (
 STORED_SIDE = 320
 # Each may hold a whole decoded image.
 _MOST_THREADS = 4
+_VECTORS_IN_BATCH = 2048
 _PURGED = "purged"
 
 
@@ -147,32 +148,38 @@ def import_vectors(folder: DataFolder, file: Path) -> Report:
 def _usable_rows(
     vectors: VectorFile, blocklist: Blocklist, report: Report
 ) -> Iterator[pl.DataFrame]:
-    digests: dict[str, str] = {}
+    """The rows to store, in batches."""
     space = vectors.space
-    for photo_ids, values in vectors.batches():
-        kept: dict[str, int] = {}
-        is_finite = np.isfinite(values)
-        for place, photo_id in enumerate(photo_ids):
-            if photo_id is None:
-                report.skip("no photo id", f"{values[place, 0]:g}, ...")
-            elif blocklist.blocks("photo", photo_id):
-                report.skip(_PURGED, "")
-            elif not is_finite[place].all():
-                column = vectors.value_names[is_finite[place].argmin()]
-                report.skip("a value is missing or not a number", f"{photo_id}, column {column}")
-            elif photo_id not in digests:
-                digests[photo_id], kept[photo_id] = row_digest(space, values[place]), place
-            elif digests[photo_id] != row_digest(space, values[place]):
-                raise UserError(
-                    f"{vectors.path} gives photo {photo_id!r} two different vectors. Keep one, "
-                    "and name the column of ids `id` if it is not the first."
-                )
-        if kept:
-            report.stored += len(kept)
-            features = pl.Series(values[list(kept.values())]).arr.to_list()
-            yield pl.DataFrame({"photo_id": list(kept), "features": features}).with_columns(
-                space=pl.lit(space), digest=pl.Series([digests[photo_id] for photo_id in kept])
+    digests: dict[str, str] = {}
+    batch: dict[str, np.ndarray] = {}
+
+    def frame() -> pl.DataFrame:
+        features = pl.Series(np.stack(list(batch.values()))).arr.to_list()
+        return pl.DataFrame({"photo_id": list(batch), "features": features}).with_columns(
+            space=pl.lit(space), digest=pl.Series([digests[photo_id] for photo_id in batch])
+        )
+
+    for photo_id, values in vectors.rows():
+        if photo_id is None:
+            report.skip("no photo id", f"{values[0]:g}, ...")
+        elif blocklist.blocks("photo", photo_id):
+            report.skip(_PURGED, "")
+        elif not np.isfinite(values).all():
+            column = vectors.value_names[np.isfinite(values).argmin()]
+            report.skip("a value is missing or not a number", f"{photo_id}, column {column}")
+        elif photo_id not in digests:
+            digests[photo_id], batch[photo_id] = row_digest(space, values), values
+            report.stored += 1
+        elif digests[photo_id] != row_digest(space, values):
+            raise UserError(
+                f"{vectors.path} gives photo {photo_id!r} two different vectors. Keep one, and "
+                "name the column of ids `id` if it is not the first."
             )
+        if len(batch) == _VECTORS_IN_BATCH:
+            yield frame()
+            batch.clear()
+    if batch:
+        yield frame()
 
 
 def _repeats_latest(parts: list[Path], directory: Path) -> bool:

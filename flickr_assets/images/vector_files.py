@@ -1,10 +1,12 @@
-"""Reads a user's vectors from CSV or Parquet, a batch at a time."""
+"""Reads a user's vectors from CSV or Parquet, a row at a time."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -15,7 +17,8 @@ from flickr_assets.images.names import IMAGE_SUFFIXES, photo_id_in
 from flickr_assets.storage.files import text_digest
 
 MAX_VALUES = 65_536
-_VALUES_IN_BATCH = 4_000_000
+_VALUES_IN_BATCH = 2_000_000
+_LONGEST_LINE = 40 * MAX_VALUES
 _LINES_IN_HEAD = 30
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _ID_NAMES = ("id", "photoid", "flickrid")
@@ -23,40 +26,28 @@ _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _SHAPE = "Each row should hold a photo id and then its values."
 
 
+Rows = Iterator[tuple[str, np.ndarray]]
+
+
 @dataclass(frozen=True)
 class VectorFile:
     path: Path
-    rows: pl.LazyFrame
-    """The id, then the values: as numbers, or as one column of lists."""
     value_names: list[str]
+    _read: Callable[[], Rows]
 
     @property
     def space(self) -> str:
         """Files whose values have the same names are taken to come from one model."""
-        names = [name.strip().lower() for name in self.value_names]
+        names = [name.lower() for name in self.value_names]
         return f"vectors-{len(names)}-{text_digest(names)[:8]}"
 
-    def batches(self) -> Iterator[tuple[list[str | None], np.ndarray]]:
-        """Photo ids and their float32 values, with NaN for whatever is not a number."""
-        size = _VALUES_IN_BATCH // len(self.value_names)
-        try:
-            for batch in self.rows.collect_batches(chunk_size=min(size, 50_000)):
-                texts = batch.to_series(0).cast(pl.String).str.strip_chars()
-                values = batch[:, 1:].to_numpy()
-                if isinstance(batch.dtypes[1], pl.Array):
-                    values = batch.to_series(1).to_numpy()
-                # Rows with nothing in them are not mistakes.
-                is_row = (texts.fill_null("") != "").to_numpy() | ~np.isnan(values).all(axis=1)
-                yield [self._photo_id(text) for text in texts.filter(is_row)], values[is_row]
-        except pl.exceptions.PolarsError as error:
-            cause = str(error).splitlines()[0]
-            raise UserError(
-                f"Cannot read {self.path}: {cause}. {_SHAPE} All need {len(self.value_names)}."
-            ) from None
+    def rows(self) -> Iterator[tuple[str | None, np.ndarray]]:
+        """Each photo's id and float32 values, with NaN for whatever is not a number."""
+        with _naming_failures(self.path):
+            for text, values in self._read():
+                yield self._photo_id(text.strip()), values
 
-    def _photo_id(self, text: str | None) -> str | None:
-        if not text or (text.isascii() and text.isdigit()):
-            return text or None
+    def _photo_id(self, text: str) -> str | None:
         if text.lower().endswith(IMAGE_SUFFIXES):
             return photo_id_in(PureWindowsPath(text).name)
         if whole := re.fullmatch(r"(\d+)[.,]0+", text):
@@ -66,23 +57,26 @@ class VectorFile:
                 f"{self.path} has {text!r} where a photo id should be. {_SHAPE} If a spreadsheet "
                 "rounded the ids, save the file again from the original with the ids as text."
             )
-        return text
+        return text or None
 
 
 def open_vectors(path: Path) -> VectorFile:
+    with _naming_failures(path), path.open("rb") as content:
+        return _parquet(path) if content.read(4) == b"PAR1" else _csv(path)
+
+
+@contextmanager
+def _naming_failures(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as content:
-            start = content.read(4096)
-        found = _parquet(path) if start.startswith(b"PAR1") else _csv(path, start)
+        yield
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is neither UTF-8 nor Parquet. Save it as CSV UTF-8.") from None
     except (OSError, csv.Error, pl.exceptions.PolarsError) as error:
         raise UserError(f"Cannot read {path}: {error}. Give a CSV or Parquet file.") from None
-    if not found.value_names:
-        raise UserError(f"{path} has no values. {_SHAPE}")
-    return found
 
 
 def _id_and_values(path: Path, names: list[str]) -> tuple[int, list[int]]:
-    """The id is the first column unless one is named so. A data frame's row numbers are no values."""
+    """The id is the first column unless one is named so. A data frame's index is left out."""
     plain = [re.sub(r"[\W_]", "", name.lower()) for name in names]
     id_place = next((place for place, name in enumerate(plain) if name in _ID_NAMES), 0)
     places = [
@@ -95,84 +89,104 @@ def _id_and_values(path: Path, names: list[str]) -> tuple[int, list[int]]:
 
 
 def _check_width(path: Path, width: int) -> None:
+    if not width:
+        raise UserError(f"{path} has no values. {_SHAPE}")
     if width > MAX_VALUES:
         raise UserError(f"{path} has {width:,} values a photo. Reduce them to {MAX_VALUES:,}.")
 
 
 def _parquet(path: Path) -> VectorFile:
-    rows = pl.scan_parquet(path, glob=False)
-    schema = rows.collect_schema()
+    table = pl.scan_parquet(path, glob=False)
+    schema = table.collect_schema()
     id_place, places = _id_and_values(path, schema.names())
     names = [schema.names()[place] for place in places]
     values = pl.nth(places).cast(pl.Float32, strict=False)
     if len(names) == 1 and isinstance(schema[names[0]], pl.List | pl.Array):
         lists = pl.nth(places[0]).cast(pl.List(pl.Float32))
-        width = rows.head(100).select(lists.list.len().max()).collect().item() or 0
+        width = table.head(100).select(lists.list.len().max()).collect().item() or 0
         _check_width(path, width)
         values = pl.when(lists.list.len() == width).then(lists).list.to_array(width)
         names = [f"{names[0]}{place}" for place in range(width)]
-    return VectorFile(path, rows.select(pl.nth(id_place), values), names)
+
+    def read() -> Rows:
+        rows = table.select(pl.nth(id_place).cast(pl.String).fill_null(""), values)
+        for batch in rows.collect_batches(chunk_size=_VALUES_IN_BATCH // len(names)):
+            numbers = batch[:, 1] if batch.width == 2 else batch[:, 1:]
+            yield from zip(batch[:, 0], numbers.to_numpy().reshape(len(batch), -1), strict=True)
+
+    return VectorFile(path, names, read)
 
 
-def _csv(path: Path, start: bytes) -> VectorFile:
-    if b"\0" in start:
-        raise UserError(f"{path} is neither UTF-8 text nor Parquet. Save it as CSV UTF-8.")
-    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as text:
-        lines = list(islice(iter(lambda: text.readline(40 * MAX_VALUES), ""), _LINES_IN_HEAD))
-    for separator in _SEPARATORS:
-        head = [_cells(line, separator) for line in lines]
-        first = next((place for place, cells in enumerate(head) if _is_vector(cells)), None)
-        if first is not None:
-            break
-    else:
+def _csv(path: Path) -> VectorFile:
+    lines = list(islice(_lines(path), _LINES_IN_HEAD))
+    separator = max(_SEPARATORS, key=lambda mark: any(map(_is_vector, _split(lines, mark))))
+    head = _split(lines, separator)
+    first = next((place for place, cells in enumerate(head) if _is_vector(cells)), None)
+    if first is None:
         raise UserError(f"{path} has no vector in its first {_LINES_IN_HEAD} lines. {_SHAPE}")
 
-    # Lines above the header, such as a title, fill fewer cells.
-    above = [place for place in range(first) if sum(map(bool, head[place])) > 1]
-    header = next((place for place in reversed(above) if not _is_gap(head[place])), None)
-    if header is None:
-        names = [str(place) if cell else "" for place, cell in enumerate(head[first])]
-    else:
-        names = head[header]
+    # A title above the header fills one cell, and a photo without values starts with its id.
+    above = [at for at in range(first) if any(head[at][1:]) and not head[at][0].isdigit()]
+    header = max(above, key=lambda at: (sum(map(bool, head[at])), at), default=None)
+    numbered = [str(place) if cell else "" for place, cell in enumerate(head[first])]
+    names = numbered if header is None else head[header]
     id_place, places = _id_and_values(path, names)
-    width = max(len(names), len(head[first]))
-    if any(head[first][len(names) :]):
-        raise UserError(
-            f"Line {first + 1} of {path} has {width} cells and its header has {len(names)}. "
-            "Give every column a name."
-        )
+    written = "".join(cells[at] for cells in head[first:] for at in places if at < len(cells))
+    has_decimal_commas = "," in written and "." not in written
 
-    sample = "".join(cell for cells in head[first:] for cell in cells[id_place + 1 :])
-    rows = pl.scan_csv(
-        path,
-        glob=False,
-        has_header=False,
-        skip_lines=0 if header is None else header + 1,
-        separator=separator,
-        comment_prefix="#",
-        schema={str(at): pl.Float32 if at in places else pl.String for at in range(width)},
-        decimal_comma="," in sample and "." not in sample,
-        encoding="utf8-lossy",
-        ignore_errors=True,
+    def read() -> Rows:
+        reader = csv.reader(_lines(path), delimiter=separator, skipinitialspace=True)
+        pick = itemgetter(id_place, *places)
+        for cells in islice(reader, 0 if header is None else header + 1, None):
+            if any(cell.strip() for cell in cells[len(names) :]):
+                raise UserError(
+                    f"Line {reader.line_num} of {path} has {len(cells)} cells, and should have "
+                    f"{len(names)}. {_SHAPE}"
+                )
+            if any(cell.strip() for cell in cells):
+                text, *values = pick(cells + [""] * (len(names) - len(cells)))
+                if has_decimal_commas:
+                    values = [value.replace(",", ".") for value in values]
+                yield text, _numbers(values)
+
+    return VectorFile(path, [names[place] for place in places], read)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """The lines, with comments left blank so that the rest keep their numbers."""
+    with path.open(encoding="utf-8-sig") as text:
+        while line := text.readline(_LONGEST_LINE):
+            if len(line) == _LONGEST_LINE:
+                raise UserError(f"{path} has a line longer than {MAX_VALUES:,} values. {_SHAPE}")
+            yield "" if line.startswith("#") else line
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    readers = (
+        csv.reader([line], delimiter=separator, skipinitialspace=True)
+        if separator in line
+        else [[]]
+        for line in lines
     )
-    return VectorFile(path, rows.select(pl.nth(id_place, *places)), [names[at] for at in places])
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+    return [[cell.strip() for cell in cells] for reader in readers for cells in reader]
 
 
 def _is_vector(cells: list[str]) -> bool:
     """Whether most cells after the first are numbers, and not a header's 0, 1, 2 and so on."""
     values = [cell for cell in cells[1:] if cell]
     numbers = [cell for cell in values if _NUMBER.fullmatch(cell)]
+    if not values or 2 * len(numbers) < len(values):
+        return False
     counts_up = any(
         numbers == [str(place + base) for place in range(len(numbers))] for base in (0, 1)
     )
-    is_header = counts_up and not re.search(r"\d", cells[0] if cells else "")
-    return 2 * len(numbers) >= len(values) > 0 and not is_header
+    return not counts_up or bool(re.search(r"\d", cells[0]))
 
 
-def _is_gap(cells: list[str]) -> bool:
-    """Whether a line is a photo without values, rather than a header."""
-    return cells[0].isdigit()
+def _numbers(cells: list[str]) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        try:
+            return np.array(cells, np.float32)
+        except ValueError:
+            is_number = (_NUMBER.fullmatch(cell.strip()) and "," not in cell for cell in cells)
+            return np.where(np.fromiter(is_number, bool), cells, "nan").astype(np.float32)

@@ -11,7 +11,7 @@ class VisualSettings(Section):
     """How pixels and vectors become the visual relation."""
 
     relation: Literal["anchors", "logistic"] = "anchors"
-    """`anchors` ties each photo to the photos that it resembles; `logistic` is Lin's dense matrix."""
+    """`anchors` ties each photo to those that it resembles; `logistic` is Lin's dense matrix."""
     weight: float = Field(3.0, ge=0)
     """Weight of the visual relation where every photo has features; 0 leaves it out."""
     look_alikes: int = Field(5, ge=1, le=100)

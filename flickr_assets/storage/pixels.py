@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -61,7 +63,7 @@ def local_image(folder: DataFolder, photo_id: str) -> Path | None:
 
 
 def save_crawled(folder: DataFolder, photo_id: str, content: bytes) -> None:
-    """Keep a download until it expires. Raises `UnreadableImage`, keeping nothing, for a bad one."""
+    """Keep a download until it expires. A bad one raises `UnreadableImage` and is not kept."""
     decode(content, 32)
     with replacing(PixelFolders(folder).crawled / image_name(photo_id), durable=False) as draft:
         draft.write_bytes(content)
@@ -83,7 +85,7 @@ def expire(folder: DataFolder, settings: Settings) -> int:
 
 
 def described_ids(folder: DataFolder) -> set[str]:
-    """The photos that need no download: they have features or a vector, or pixels that await them."""
+    """The photos that need no download: they have features, a vector, or pixels already."""
     folders = PixelFolders(folder)
     held = {*images_in(folders.crawled), *images_in(folders.imported)}
     for path in (*feature_files(folders.features), *feature_files(folders.vectors)):
@@ -100,8 +102,17 @@ def feature_files(directory: Path) -> list[Path]:
 def read_feature_file(path: Path, columns: list[str]) -> pl.DataFrame:
     import polars as pl
 
-    try:
+    with naming_damage(path):
         return pl.read_parquet(path, columns=columns, glob=False)
+
+
+@contextmanager
+def naming_damage(path: Path) -> Iterator[None]:
+    """Turn a failure to read a file of features into a message that names it."""
+    import polars as pl
+
+    try:
+        yield
     except (pl.exceptions.PolarsError, OSError) as error:
         raise UserError(
             f"{path} is damaged ({error}). Restore it from a backup, or delete it and then "
@@ -110,7 +121,7 @@ def read_feature_file(path: Path, columns: list[str]) -> pl.DataFrame:
 
 
 def decode(source: bytes | Path, longest_side: int) -> Image:
-    """An image as upright 8-bit RGB on white, shrunk to fit. Its size is checked before decoding."""
+    """An image as upright 8-bit RGB on white, shrunk to fit. Its size is checked first."""
     from PIL import Image, ImageOps
 
     too_large = f"more than {MAX_PIXELS // 10**6} million pixels"

@@ -1,58 +1,92 @@
 """The visual relation of a group: photos × anchors, into which new photos can be folded."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from flickr_assets.algorithms.visual_neighbours import nearest
-from flickr_assets.algorithms.visual_space import Embedding, fit_embedding
+from flickr_assets.algorithms.visual_neighbours import centres, nearest
+from flickr_assets.algorithms.visual_space import Embedding, Scaling, fit_embedding
+from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors, Ids, one_thread
 from flickr_assets.settings import Settings
 
-Ids = Sequence[str] | pl.Series
+MOST_ANCHORS = 512
+ANCHORS_OF_PHOTO = 6
 
 
-def _values(photo_ids: Ids, features: pl.DataFrame, space: str) -> tuple[np.ndarray, np.ndarray]:
-    rows = (
-        pl.DataFrame({"photo_id": pl.Series(photo_ids, dtype=pl.String)})
-        .with_row_index()
-        .join(features.filter(pl.col("space") == space), on="photo_id", maintain_order="left")
-    )
-    return rows["index"].to_numpy(), np.array(rows["features"].to_list(), np.float32)
+@dataclass(frozen=True)
+class Anchors:
+    """Ties each photo to the few typical looks that it is nearest."""
+
+    embedding: Embedding
+    points: np.ndarray
+
+    @classmethod
+    def of(cls, sample: np.ndarray, seed: int) -> "Anchors":
+        """In a small group every photo is an anchor, which gives the nearest-neighbour graph."""
+        embedding = fit_embedding(sample, seed)
+        points = embedding(sample)
+        if len(points) > MOST_ANCHORS:
+            points = centres(points, MOST_ANCHORS, rounds=3)
+        return cls(embedding, points)
+
+    @property
+    def width(self) -> int:
+        return len(self.points)
+
+    def entries(self, photos: Descriptors) -> tuple[np.ndarray, np.ndarray]:
+        count = min(ANCHORS_OF_PHOTO, max(2, self.width // 4))
+        columns, _ = nearest(photos.map(self.embedding), self.points, count)
+        return columns, np.full(columns.shape, 1 / count)
+
+
+@dataclass(frozen=True)
+class Logistic:
+    """Lin's matrix: every value standardised, and passed through the logistic function."""
+
+    scaling: Scaling
+
+    @property
+    def width(self) -> int:
+        return len(self.scaling.mean)
+
+    def entries(self, photos: Descriptors) -> tuple[np.ndarray, np.ndarray]:
+        values = (1 + photos.map(self.scaling)) / 2
+        return np.broadcast_to(np.arange(self.width, dtype=np.int32), values.shape), values
 
 
 @dataclass(frozen=True)
 class VisualRelation:
     space: str
-    embedding: Embedding
-    anchors: np.ndarray
+    columns: Anchors | Logistic
     weight: float
+    """`visual.weight`, in proportion to the share of photos that have features."""
 
     def rows(self, photo_ids: Ids, features: pl.DataFrame) -> sparse.csr_array:
-        """One row a photo, summing to 1, or empty where it has no features in this space."""
-        places, values = _values(photo_ids, features, self.space)
-        shape = (len(photo_ids), len(self.anchors))
-        if not len(places):
+        """One row for each photo, old or new. It is empty without features in this space."""
+        photos = Descriptors.of(photo_ids, features, self.space)
+        shape = (len(photo_ids), self.columns.width)
+        if not photos:
             return sparse.csr_array(shape)
-        found, _ = nearest(self.embedding(values), self.anchors, 6)
-        count = found.shape[1]
-        return sparse.csr_array(
-            (np.full(found.size, 1 / count), (places.repeat(count), found.ravel())), shape=shape
-        )
+        with one_thread():
+            columns, values = self.columns.entries(photos)
+        rows = photos.places.astype(np.int32).repeat(values.shape[1])
+        return sparse.csr_array((values.ravel(), (rows, columns.ravel())), shape, np.float64)
 
 
 def fit_visual_relation(
     photo_ids: Ids, features: pl.DataFrame, settings: Settings
 ) -> VisualRelation | None:
-    """The relation of these photos, or None if it is turned off or too few have features."""
-    if features.is_empty() or not settings.visual.weight:
+    """The relation of these photos. None if it is turned off, or their features say nothing."""
+    photos = Descriptors.of(photo_ids, features)
+    if len(photos) < FEWEST_PHOTOS or not settings.visual.weight:
         return None
-    space = features["space"].mode().sort()[0]
-    places, values = _values(photo_ids, features, space)
-    if len(places) < 3:
+    sample = photos.sample()
+    if (sample == sample[0]).all():
         return None
-    embedding = fit_embedding(values[:1000])
-    weight = settings.visual.weight * len(places) / len(photo_ids)
-    return VisualRelation(space, embedding, embedding(values[:1000]), weight)
+    with one_thread():
+        is_papers = settings.visual.relation == "logistic"
+        columns = Logistic(Scaling.of(sample)) if is_papers else Anchors.of(sample, settings.seed)
+    weight = settings.visual.weight * len(photos) / len(photo_ids)
+    return VisualRelation(photos.space, columns, weight)

@@ -1,0 +1,65 @@
+"""Picks photos' comparable features out of `visual_features`, a block at a time."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import polars as pl
+from threadpoolctl import ThreadpoolController
+
+Ids = Sequence[str] | pl.Series
+
+# Resemblance is relative to the rest of the group, so two photos have none.
+FEWEST_PHOTOS = 3
+# Scales and axes are learned from at most this many photos.
+SAMPLE_SIZE = 2048
+_ROWS_IN_BLOCK = 2048
+
+
+@dataclass(frozen=True)
+class Descriptors:
+    """The photos of a list that have features in one space, in the order of their ids."""
+
+    space: str
+    places: np.ndarray
+    """Where each is in the list."""
+    _rows: np.ndarray
+    _features: pl.Series
+
+    @classmethod
+    def of(cls, photo_ids: Ids, features: pl.DataFrame, space: str | None = None) -> "Descriptors":
+        """Without a space given, the one that most of the photos are in."""
+        listed = pl.DataFrame({"photo_id": pl.Series(photo_ids, dtype=pl.String)})
+        held = features.select("photo_id", "space").with_row_index("row")
+        found = listed.with_row_index("place").join(held, on="photo_id")
+        space = space or str(found["space"].mode().max())
+        found = found.filter(pl.col("space") == space).sort("photo_id", "place")
+        return cls(space, found["place"].to_numpy(), found["row"].to_numpy(), features["features"])
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def values(self, which: np.ndarray | slice) -> np.ndarray:
+        lists = self._features.gather(self._rows[which])
+        return lists.explode().to_numpy().reshape(len(lists), -1)
+
+    def sample(self) -> np.ndarray:
+        """The values of photos spread evenly over the ids, and so over time."""
+        return self.values(np.linspace(0, len(self) - 1, min(len(self), SAMPLE_SIZE)).astype(int))
+
+    def map(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """Apply a function of rows to all the values, without ever copying them all."""
+        starts = range(0, len(self), _ROWS_IN_BLOCK)
+        return np.vstack([function(self.values(slice(at, at + _ROWS_IN_BLOCK))) for at in starts])
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Matrix products round differently on different numbers of threads, which can flip a tie."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
