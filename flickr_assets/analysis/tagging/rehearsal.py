@@ -1,0 +1,84 @@
+"""The ranker's training examples: known photos, each posed as new, out of fold.
+
+One model must serve three kinds of photo, so the examples mix them: one from a batch whose other
+photos are tagged, a known owner's on a new day, and a new owner's.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from flickr_assets.algorithms.ranking import row_numbers
+from flickr_assets.analysis.tagging.memory import Memory
+from flickr_assets.analysis.tagging.neighbours import own_photos
+from flickr_assets.analysis.tagging.photos import Photos
+
+_FOLDS = 3
+# Examples of each kind in a fold.
+_IN_A_BATCH, _ON_A_NEW_DAY, _BY_A_NEW_OWNER = 300, 200, 150
+_SHARE_WITH_TYPED_TAGS = 0.15
+_SHARE_WITHOUT_PIXELS = 0.15
+
+
+@dataclass(frozen=True)
+class Examples:
+    photos: Photos
+    """Their tags are the few that are taken as typed."""
+    truth: sparse.csr_array
+    own: np.ndarray
+    looks: sparse.csr_array
+
+
+def rehearse(memory: Memory, rng: np.random.Generator) -> Examples:
+    known = memory.photos
+    rows, folds, visible = _draw_folds(memory, rng)
+    posed = known.take(rows)
+
+    typed = posed.tags.copy()
+    is_typing = rng.random(len(rows)) < _SHARE_WITH_TYPED_TAGS
+    typed.data *= is_typing[row_numbers(typed)] & (rng.random(typed.nnz) < 0.4)
+    typed.eliminate_zeros()
+    photos = replace(posed, tags=typed)
+
+    own = [
+        own_photos(
+            known, memory.words, memory.tags, photos.take(np.flatnonzero(folds == fold)), shown
+        )
+        for fold, shown in enumerate(visible)
+    ]
+    looks = memory.look_alikes(photos)
+    asking, found = row_numbers(looks), looks.indices
+    looks.data *= (known.owner[found] != photos.owner[asking]) | visible[folds[asking], found]
+    looks.data *= (rng.random(len(rows)) > _SHARE_WITHOUT_PIXELS)[asking]
+    looks.eliminate_zeros()
+    return Examples(photos, posed.tags, np.vstack(own), looks)
+
+
+def _draw_folds(
+    memory: Memory, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The photos to pose, each one's fold, and folds × photos: which of its owner's it may see."""
+    day = np.unique(memory.photos.day, return_inverse=True)[1]
+    owner = memory.owner_rows(memory.photos)
+    day_size, owner_size = np.bincount(day)[day], memory.sizes[owner]
+    day_fold = rng.permutation(day.max() + 1)[day] % _FOLDS
+
+    def draw(weights: np.ndarray, count: int) -> np.ndarray:
+        possible = np.flatnonzero(weights)
+        waits = rng.exponential(size=len(possible)) / weights[possible]
+        return possible[np.argsort(waits)[:count]]
+
+    # A batch's photos repeat one lesson, so large batches and owners are drawn less often.
+    drawn, visible = [], np.zeros((_FOLDS + 1, len(day)), bool)
+    for fold in range(_FOLDS):
+        is_new_day = day_fold == fold
+        is_lone = ~is_new_day & (rng.random(len(day)) < 0.25)
+        visible[fold] = ~(is_new_day | is_lone)
+        is_known = np.bincount(owner, visible[fold])[owner] > 0
+        in_batch = draw(is_lone * day_size**-0.25, _IN_A_BATCH)
+        new_day = draw(is_new_day * is_known * day_size**-0.5 * owner_size**-0.25, _ON_A_NEW_DAY)
+        drawn.append(np.append(in_batch, new_day))
+    drawn.append(draw(owner_size**-0.75, _FOLDS * _BY_A_NEW_OWNER))
+    folds = np.repeat(np.arange(_FOLDS + 1), [len(rows) for rows in drawn])
+    return np.concatenate(drawn), folds, visible
