@@ -1,0 +1,21 @@
+"""How much an import takes. Each limit is far above real files, and keeps memory bounded."""
+
+MEGABYTE = 2**20
+
+ROW_BYTES = MEGABYTE
+COLUMNS = 2_000
+JSON_BYTES = 64 * MEGABYTE
+JSON_DEPTH = 50
+WORKBOOK_BYTES = 1024 * MEGABYTE
+WORKBOOK_CELLS = 30_000_000
+
+UNPACKED_BYTES = 128 * MEGABYTE
+UNPACKED_RATIO = 200
+
+# Rows that DuckDB cannot read from the file itself pass through the disk in pieces of this size.
+CHUNK_BYTES = 64 * MEGABYTE
+DUCKDB_MEMORY = "400MB"
+
+
+def unpacked_limit(packed_bytes: int) -> int:
+    return UNPACKED_BYTES + UNPACKED_RATIO * packed_bytes

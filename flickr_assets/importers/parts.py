@@ -1,0 +1,46 @@
+"""The Parquet files that hold an import's rows, as text and in the order received.
+
+A row that is left out keeps only its place and the reason, so positions match the user's file.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from flickr_assets.importers import limits
+from flickr_assets.importers.catalog import Import
+from flickr_assets.storage.database import Connection, connect, file_literal, literal
+from flickr_assets.storage.files import file_digest
+
+
+def connect_for_import(scratch: Path) -> Connection:
+    """A connection that keeps rows in order, in memory that does not grow with the input."""
+    connection = connect()
+    connection.execute(
+        f"set memory_limit = '{limits.DUCKDB_MEMORY}'; set threads = {min(os.cpu_count() or 1, 4)};"
+        f"set temp_directory = {literal(scratch / 'spill')}; set enable_progress_bar = false;"
+        "set enable_external_file_cache = false"
+    )
+    return connection
+
+
+def parquet_table(paths: Iterable[Path]) -> str:
+    return f"read_parquet([{', '.join(map(file_literal, paths))}], hive_partitioning = false)"
+
+
+def write_part(connection: Connection, found: Import, table: str, reason: str) -> str:
+    """Store a table's rows, blanking those with a reason to be left out. Returns the checksum."""
+    cells = ", ".join(
+        f"case when reason is null then c{position} end as c{position}"
+        for position in range(len(found.header))
+    )
+    draft = found.directory / "draft"
+    connection.execute(
+        f"copy (select {cells}, reason as left_out from (select *, {reason} as reason from {table}))"
+        f" to {literal(draft)} (format parquet, row_group_size 32768, use_tmp_file false)"
+    )
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
+    checksum = file_digest(draft)
+    draft.replace(found.directory / f"{checksum}.parquet")
+    return checksum
