@@ -29,6 +29,7 @@ class CrawlFolders:
         self.samples = self.root / "samples"
         self.round_file = self.root / "round.json"
         self.unavailable_images = self.root / "unavailable-images.txt"
+        self.refetched_images = self.root / "refetched-images.txt"
         self.parsed = folder.derived / "parsed-replies.parquet"
 
     def pool(self, group_id: str) -> Path:

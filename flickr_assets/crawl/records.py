@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from flickr_assets.storage.workspace import Workspace
 
 _TEXT = "STRUCT(_content VARCHAR)"
+_SIZES = "members VARCHAR, pool_count VARCHAR"
 _ENTRY_COLUMNS = {
     "fetched_at": "DOUBLE",
     "method": "VARCHAR",
@@ -34,9 +35,9 @@ _ENTRY_COLUMNS = {
         stat VARCHAR,
         photos {LISTING_TYPE},
         "group" STRUCT(name {_TEXT}, members {_TEXT}, pool_count {_TEXT}),
-        groups STRUCT("group" STRUCT(nsid VARCHAR, name VARCHAR, members VARCHAR, pool_count VARCHAR)[]),
+        groups STRUCT("group" STRUCT(nsid VARCHAR, name VARCHAR, {_SIZES})[]),
         person STRUCT(username {_TEXT}, ispro VARCHAR),
-        pool STRUCT(id VARCHAR, title VARCHAR, members VARCHAR, pool_count VARCHAR)[]
+        pool STRUCT(id VARCHAR, title VARCHAR, {_SIZES})[]
     )""",
 }
 
@@ -58,8 +59,9 @@ _FACTS = f"""
         coalesce(info.name._content, pool.title, membership.name) as name,
         try_cast(coalesce(info.members._content, pool.members, membership.members) as bigint)
             as reported_member_count,
-        try_cast(coalesce(info.pool_count._content, pool.pool_count, membership.pool_count) as bigint)
-            as reported_photo_count,
+        try_cast(
+            coalesce(info.pool_count._content, pool.pool_count, membership.pool_count) as bigint
+        ) as reported_photo_count,
         person.username._content as person_name, try_cast(person.ispro as boolean) as is_pro,
         {row_columns_sql("photo")}
     from items join journals using (filename)
@@ -196,7 +198,9 @@ def _refresh_facts(connection: Connection, folders: layout.CrawlFolders, scratch
         paths[text_digest(name, status.st_size, status.st_mtime_ns, _FACTS, _ENTRY_COLUMNS)] = path
     cache = f"read_parquet({file_literal(folders.parsed)}, hive_partitioning = false)"
     try:
-        cached = {row[0] for row in connection.execute(f"select distinct journal from {cache}").fetchall()}
+        cached = {
+            row[0] for row in connection.execute(f"select distinct journal from {cache}").fetchall()
+        }
     except duckdb.Error:
         cached = None  # Missing or damaged: it is only a cache.
     fresh = {

@@ -27,7 +27,7 @@ class CrawlSettings(Section):
     api_url: str = "https://api.flickr.com/services/rest/"
     """Where API calls, and so the key, are sent: an https URL, or a server on loopback."""
     calls_per_hour: int = Field(3500, ge=0)
-    """API calls an hour, retries included; under 3,600. On loopback any rate, and 0 for no limit."""
+    """API calls an hour, retries included: under 3,600. On loopback any rate, 0 being no limit."""
     retry_seconds: float = Field(1.0, ge=0, le=60)
     """Wait before a failed call's first retry. It doubles with each of the seven retries."""
     timeout_seconds: float = Field(30.0, gt=0, le=600)
@@ -39,7 +39,7 @@ class CrawlSettings(Section):
     people: Literal["off", "members", "sample"] = "off"
     """Whose latest 500 photos to crawl: nobody's, the followed pools' posters', or a sample's."""
     people_route: Literal["contexts", "memberships"] = "contexts"
-    """`contexts` costs a call a photo. `memberships` costs a call a group, and misses some shares."""
+    """`contexts` costs a call a photo; `memberships` a call a group, but it misses some shares."""
     people_calls: int = Field(3000, ge=1)
     """Most API calls that one crawl spends on people. The next crawl goes on from there."""
     sample_photos: int = Field(187_000, ge=1)
@@ -57,7 +57,9 @@ class CrawlSettings(Section):
         if url.scheme not in schemes or not url.hostname or url.port == 0:
             raise ValueError("api_url must start with https://, or name a server on loopback")
         if not is_local and not 0 < self.calls_per_hour < FLICKR_CALLS_PER_HOUR:
-            raise ValueError("calls_per_hour must be from 1 to 3599: Flickr disables keys past that")
+            raise ValueError(
+                "calls_per_hour must be from 1 to 3599: Flickr disables keys past that"
+            )
         if not is_local and not self.images_per_hour:
             raise ValueError("images_per_hour must be above 0; images_per_crawl = 0 turns them off")
         if self.sample_from > self.sample_until:

@@ -27,13 +27,16 @@ def row_columns_sql(row: str) -> str:
 
     def instant(field: str) -> str:
         seconds = f"try_cast({row}.{field} as bigint)"
-        return f"if({seconds} between 1 and {_YEAR_3000}, make_timestamp({seconds} * 1000000), null)"
+        return (
+            f"if({seconds} between 1 and {_YEAR_3000}, make_timestamp({seconds} * 1000000), null)"
+        )
 
-    latitude, longitude = (f"try_cast({row}.{axis} as double)" for axis in ("latitude", "longitude"))
-    # Flickr writes "no location" as 0, 0.
-    is_placed = (
-        f"abs({latitude}) <= 90 and abs({longitude}) <= 180 and ({latitude} != 0 or {longitude} != 0)"
+    latitude, longitude = (
+        f"try_cast({row}.{axis} as double)" for axis in ("latitude", "longitude")
     )
+    # Flickr writes "no location" as 0, 0.
+    is_on_earth = f"abs({latitude}) <= 90 and abs({longitude}) <= 180"
+    is_placed = f"{is_on_earth} and ({latitude} != 0 or {longitude} != 0)"
     taken = f"try_cast({row}.datetaken as timestamp)"
     # An unknown date taken is filled in with the upload time, or with the year 0000.
     is_dated = (
