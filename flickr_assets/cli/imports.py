@@ -119,10 +119,10 @@ def _store_pixels(
     from flickr_assets.storage.pixels import PixelFolders, feature_files
 
     directory = PixelFolders(folder.create()).vectors
-    before = set(feature_files(directory))
-    reports: list[object] = [import_vectors(folder, vectors)] if vectors else []
+    before, known = set(feature_files(directory)), photo_ids()
+    reports: list[object] = [import_vectors(folder, vectors, known)] if vectors else []
     try:
-        return [*reports, import_images(folder, images, photo_ids())] if images else reports
+        return [*reports, import_images(folder, images, known)] if images else reports
     except BaseException:
         for path in set(feature_files(directory)) - before:
             path.unlink()

@@ -23,7 +23,7 @@ USUAL_NAMES = {
     "license": "license licence license_id licence_id license_name licence_name license_url",
     "latitude": "latitude lat location_latitude",
     "longitude": "longitude lon lng long location_longitude",
-    "image_url": "image_url url_m url_z url_n url_c url_s url_l url_o download_url",
+    "image_url": "image_url url_s url_n url_m url_z url_c url_l url_o download_url",
     "is_public": "is_public public visibility_is_public",
     "is_private": "is_private private",
     "privacy": "privacy visibility",

@@ -60,12 +60,12 @@ class Entry:
         """The unpacked bytes, as a stream."""
         return io.BufferedReader(_Unpacked(self), 2**16)
 
-    def lines(self, encoding: str) -> Iterator[str]:
+    def lines(self, encoding: str, longest: int = limits.ROW_BYTES) -> Iterator[str]:
         """The lines of text, with their ends."""
         with io.TextIOWrapper(self.open(), encoding, newline="") as text:
             try:
-                for number, line in enumerate(iter(lambda: text.readline(limits.ROW_BYTES), ""), 1):
-                    if len(line) == limits.ROW_BYTES:
+                for number, line in enumerate(iter(lambda: text.readline(longest), ""), 1):
+                    if len(line) == longest:
                         raise too_long(self.label, f"line {number}")
                     yield line
             except UnicodeError:

@@ -1,5 +1,6 @@
 """Reading a file of photos without storing it."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,8 +22,10 @@ def read_photos(path: str | Path, **options: Any) -> pl.DataFrame:
     """
     chosen = Options(**{"include_private": True, **options})
     imports: list[Import] = []
-    with TemporaryDirectory() as name, connect_for_import(scratch := Path(name)) as connection:
-        for holding in holdings(Path(path)):
+    with ExitStack() as opened:
+        scratch = Path(opened.enter_context(TemporaryDirectory()))
+        connection = opened.enter_context(connect_for_import(scratch))
+        for holding in holdings([Path(path)], opened):
             for source in read_sources(holding, chosen, connection, scratch):
                 directory = scratch / str(len(imports))
                 imports.append(Import(directory, "", "", source.format, "epoch", source.header, {}))

@@ -1,15 +1,16 @@
 """Chooses the reader for each file that a path stands for."""
 
 import hashlib
+import re
 import zipfile
-from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from flickr_assets.errors import UserError
 from flickr_assets.importers.entries import Entry, file_entry, folder_entries, reading, zip_entries
 from flickr_assets.importers.formats.delimited import read_delimited
-from flickr_assets.importers.formats.documents import read_documents
+from flickr_assets.importers.formats.documents import JSON_LINES, read_documents
 from flickr_assets.importers.formats.excel import read_excel
 from flickr_assets.importers.formats.parquet import read_parquet
 from flickr_assets.importers.formats.yfcc import read_yfcc
@@ -18,8 +19,8 @@ from flickr_assets.importers.source import Source
 from flickr_assets.storage.database import Connection
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls"}
-_JSON_LINES = {".jsonl", ".ndjson"}
-_TABLES = {".csv", ".tsv", ".parquet", *_WORKBOOKS, *_JSON_LINES}
+_ONE_PHOTO = re.compile(r"(photo|flickr)_\d{6,}(\.\w+)?\.json")
+_TABLES = {".csv", ".tsv", ".parquet", *_WORKBOOKS, *JSON_LINES}
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Holding:
     name: str
     stem: str
     entries: list[Entry]
+    is_lone: bool = True
 
     def digest(self) -> str:
         """A fingerprint of the content, whatever its files are called."""
@@ -40,24 +42,33 @@ class Holding:
         return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
 
 
-def holdings(path: Path) -> Iterator[Holding]:
-    if path.is_dir():
-        name = path.resolve().name
-        entries = folder_entries(path)
-        yield from _within(Holding(str(path), name, name, entries))
-        for entry in entries:
-            if entry.suffix == ".zip" and entry.path:
-                yield from holdings(entry.path)
-        return
-    entry = file_entry(path)
-    if path.suffix.lower() != ".zip":
-        yield _alone(entry)
-        return
-    with reading(entry.label):
-        archive = zipfile.ZipFile(path)
-    with archive:
-        members = zip_entries(archive, entry.label)
-        yield from _within(Holding(entry.label, path.name, path.stem, members))
+def holdings(paths: list[Path], archives: ExitStack) -> list[Holding]:
+    """What the paths hold. Zips stay open until `archives` closes."""
+    found: list[Holding] = []
+    # The parts of an export are one holding, and so are a folder's files of one photo each.
+    containers: dict[Path, list[Entry]] = {}
+    photo_folders = {path.parent for path in paths if _ONE_PHOTO.fullmatch(path.name)}
+    waiting = list(paths)
+    for path in waiting:
+        if path.is_dir():
+            entries = containers[path] = folder_entries(path)
+            waiting += [entry.path for entry in entries if entry.path and entry.suffix == ".zip"]
+        elif path.suffix.lower() == ".zip":
+            with reading(str(path)):
+                archive = archives.enter_context(zipfile.ZipFile(path))
+            whole = path.with_name(re.sub(r"_part\d+(?=\.)", "", path.name))
+            containers.setdefault(whole, []).extend(zip_entries(archive, str(path)))
+        elif path.parent in photo_folders and path.suffix == ".json":
+            containers.setdefault(path.parent, []).append(file_entry(path))
+        else:
+            found.append(_alone(file_entry(path)))
+    for path, entries in containers.items():
+        if documents := [entry for entry in entries if entry.suffix == ".json"]:
+            name = path.resolve().name
+            stem = name if path.is_dir() else path.stem
+            found.append(Holding(str(path), name, stem, documents, is_lone=False))
+        found += [_alone(entry) for entry in entries if _is_table(entry)]
+    return found
 
 
 def nothing_to_read(paths: list[Path]) -> UserError:
@@ -74,8 +85,8 @@ def read_sources(
     with entry.open() as stream:
         start = stream.read(64)
     is_json = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[{", b"jsonFlickrApi("))
-    if is_json or entry.suffix in {".json", *_JSON_LINES}:
-        return [read_documents(holding.label, holding.entries, options)]
+    if is_json or entry.suffix in {".json", *JSON_LINES}:
+        return read_documents(holding.label, holding.entries, options, holding.is_lone)
     if start.startswith(b"PAR1") or entry.suffix == ".parquet":
         return [read_parquet(entry, connection, scratch)]
     if entry.suffix in _WORKBOOKS:
@@ -87,9 +98,6 @@ def _alone(entry: Entry) -> Holding:
     return Holding(entry.label, entry.name.name, entry.stem, [entry])
 
 
-def _within(container: Holding) -> Iterator[Holding]:
-    if documents := [entry for entry in container.entries if entry.suffix == ".json"]:
-        yield Holding(container.label, container.name, container.stem, documents)
-    for entry in container.entries:
-        if entry.suffix in _TABLES or (entry.stem.startswith("yfcc") and entry.suffix != ".json"):
-            yield _alone(entry)
+def _is_table(entry: Entry) -> bool:
+    is_yfcc = entry.stem.startswith("yfcc") and entry.suffix not in (".json", ".zip")
+    return entry.suffix in _TABLES or is_yfcc

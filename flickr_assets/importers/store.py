@@ -1,10 +1,9 @@
 """Adding imports to a data folder, all or nothing, and taking them out again."""
 
 import codecs
-import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -73,11 +72,12 @@ def import_files(
         folder.create()
     with _drafting(folder) as draft, connect_for_import(draft) as connection:
         batch = _Batch(connection, draft, chosen, catalog.list_imports(folder), Blocklist(folder))
-        with progress("Importing", len(files) if len(files) > 1 else None) as advance:
-            for path in files:
-                for holding in holdings(path):
+        with ExitStack() as archives:
+            held = holdings(files, archives)
+            with progress("Importing", len(held) if len(held) > 1 else None) as advance:
+                for holding in held:
                     batch.add(holding)
-                advance(1)
+                    advance(1)
         if files and not batch.reports:
             raise nothing_to_read(files)
         batch.finish()
@@ -191,14 +191,9 @@ class _Batch:
                 f"Column {options.split_by!r} of {holding.label} is empty. Name another."
             )
         elif not found.groups or (is_export and not options.split_tags):
-            stem = _printable(re.sub(r"_part\d+$", "", holding.stem) if is_export else holding.stem)
+            stem = _printable(holding.stem)
             for other in self._known.values():
-                is_same = other.content_digest == found.content_digest or (
-                    is_export
-                    and other.format == "export"
-                    and other.imported_at == found.imported_at
-                )
-                if stem in other.groups and not is_same:
+                if stem in other.groups and other.content_digest != found.content_digest:
                     raise UserError(
                         f"{holding.label} would become the group {stem!r}, which a different file "
                         f"({other.file_name}) already is. Import it alone with --group: the same "
