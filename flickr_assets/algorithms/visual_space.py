@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 DIMENSIONS = 32
-# Each axis is divided by its spread to this power, so that the first few do not decide alone.
-WHITENING = 0.25
 _SPARE_AXES = 16
 _POWER_ITERATIONS = 3
 
@@ -19,9 +17,12 @@ class Scaling:
     inverse_deviation: np.ndarray
 
     @classmethod
-    def of(cls, sample: np.ndarray) -> "Scaling":
+    def of(cls, sample: np.ndarray, is_balanced: bool = False) -> "Scaling":
+        """Values that are already balanced share one deviation, which leaves noisy ones small."""
         mean = sample.mean(axis=0, dtype=np.float64)
         deviation = sample.std(axis=0, dtype=np.float64)
+        if is_balanced:
+            deviation[:] = 2 * np.sqrt(np.mean(deviation**2))
         # A value that never varies, beyond rounding, says nothing.
         varies = deviation > 1e-6 * np.abs(mean) + 1e-30
         inverse = np.divide(1, deviation, out=np.zeros_like(deviation), where=varies)
@@ -45,9 +46,9 @@ class Embedding:
         return unit_rows((self.scaling(values) - self.centre) @ self.axes)
 
 
-def fit_embedding(sample: np.ndarray, seed: int) -> Embedding:
+def fit_embedding(sample: np.ndarray, is_balanced: bool, seed: int) -> Embedding:
     """Scale the values, and find their leading principal axes by subspace iteration."""
-    scaling = Scaling.of(sample)
+    scaling = Scaling.of(sample, is_balanced)
     scaled = scaling(sample)
     centre = scaled.mean(axis=0)
     scaled -= centre
@@ -59,8 +60,7 @@ def fit_embedding(sample: np.ndarray, seed: int) -> Embedding:
     projected = (scaled @ basis).astype(np.float64)
     variances, turn = np.linalg.eigh(projected.T @ projected)
     kept = np.flatnonzero(variances > 1e-8 * variances[-1])[-DIMENSIONS:]
-    axes = basis @ turn[:, kept] / variances[kept] ** (WHITENING / 2)
-    return Embedding(scaling, centre, axes.astype(np.float32))
+    return Embedding(scaling, centre, (basis @ turn[:, kept]).astype(np.float32))
 
 
 def unit_rows(points: np.ndarray) -> np.ndarray:

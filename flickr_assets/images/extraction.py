@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import polars as pl
 
@@ -12,14 +11,16 @@ from flickr_assets.images.vocabulary import built_in_space, feature_vector
 from flickr_assets.storage.pixels import UnreadableImage, decode
 
 # An unreadable image has a row without features, so that it is counted and not tried again.
-SCHEMA = {
-    "photo_id": pl.String,
-    "features": pl.List(pl.Float32),
-    "space": pl.String,
-    "digest": pl.String,
-    "file_stamp": pl.String,
-    "file_digest": pl.String,
-}
+SCHEMA = pl.Schema(
+    {
+        "photo_id": pl.String(),
+        "features": pl.List(pl.Float32),
+        "space": pl.String(),
+        "digest": pl.String(),
+        "file_stamp": pl.String(),
+        "file_digest": pl.String(),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,6 @@ class ImageFile:
 
 
 def describe_batch(images: list[ImageFile]) -> pl.DataFrame:
-    # There is a worker for each core already.
-    cv2.setNumThreads(1)
     space, rows = built_in_space(), []
     for image in images:
         try:

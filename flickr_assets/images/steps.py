@@ -47,7 +47,7 @@ STEPS: tuple[Step, ...] = (
         section="images",
         function="flickr_assets.images.features:visual_features",
         tables=(VISUAL_FEATURES,),
-        after=("pool_photos",),
+        after=("raw_images", "pool_photos"),
         probe="flickr_assets.images.steps:probe",
     ),
 )

@@ -3,7 +3,7 @@
 import io
 import os
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,6 +56,10 @@ class Report:
             lines.append(f"Skipped {count:,}: {reason}{example}.")
         return "\n".join(lines)
 
+    def note_strangers(self, photo_ids: Iterable[str], known: set[str]) -> None:
+        if known and (strangers := sum(photo_id not in known for photo_id in photo_ids)):
+            self.note += f" {strangers:,} of the ids belong to no imported photo."
+
     def require_some(self, source: Path, advice: str) -> "Report":
         if not self.stored and _PURGED not in self.skipped:
             raise UserError(f"{source} has no usable {self.noun}. {self}\n{advice}")
@@ -92,8 +96,7 @@ def import_images(folder: DataFolder, directory: Path, known_ids: Collection[str
                 for reason, path in skipped:
                     report.skip(reason, path.name)
                 advance(1)
-    if known and (strangers := len(files.keys() - known)):
-        report.note = f" {strangers:,} of the ids belong to no imported photo."
+    report.note_strangers(files, known)
     return report.require_some(
         directory, "Name files <id>_<secret>.jpg, flickr_<id>.jpg, <title>_<id>_o.jpg or <id>.jpg."
     )
@@ -127,21 +130,26 @@ def _keep_one(files: list[Path], copy: Path) -> tuple[bool, list[tuple[str, Path
     return False, skipped
 
 
-def import_vectors(folder: DataFolder, file: Path) -> Report:
+def import_vectors(folder: DataFolder, file: Path, known_ids: Collection[str] = ()) -> Report:
     """Keep a file's vectors, which take the place of their photos' earlier features."""
     vectors, report = open_vectors(file), Report("vector")
     folder.require().scratch.mkdir(exist_ok=True)
     with folder.lock("import"), TemporaryDirectory(dir=folder.scratch) as scratch:
-        parts = []
+        parts: list[Path] = []
         for rows in _usable_rows(vectors, Blocklist(folder), report):
             parts.append(Path(scratch, f"{len(parts)}.parquet"))
             rows.write_parquet(parts[-1], compression="uncompressed")
         report.require_some(file, "Each row should hold a photo id and then only numbers.")
 
+        if not parts:
+            return report
+        listed = pl.read_parquet(parts, columns=["photo_id", "digest"], glob=False)
         directory = PixelFolders(folder).vectors
-        if report.stored and not _repeats_latest(parts, directory):
+        latest = (read_feature_file(path, listed.columns) for path in feature_files(directory)[-1:])
+        if not any(map(listed.equals, latest)):
             write_rows(pl.scan_parquet(parts, glob=False), next_file(directory))
     report.note = f" Each has {len(vectors.value_names):,} values, in the space {vectors.space}."
+    report.note_strangers(listed["photo_id"], set(known_ids))
     return report
 
 
@@ -180,11 +188,3 @@ def _usable_rows(
             batch.clear()
     if batch:
         yield frame()
-
-
-def _repeats_latest(parts: list[Path], directory: Path) -> bool:
-    columns = ["photo_id", "digest"]
-    new = pl.read_parquet(parts, columns=columns, glob=False)
-    return any(
-        new.equals(read_feature_file(path, columns)) for path in feature_files(directory)[-1:]
-    )

@@ -23,6 +23,7 @@ _LINES_IN_HEAD = 30
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _ID_NAMES = ("id", "photoid", "flickrid")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_SWAP_MARKS = str.maketrans(",.", ".,")
 _SHAPE = "Each row should hold a photo id and then its values."
 
 
@@ -132,24 +133,74 @@ def _csv(path: Path) -> VectorFile:
     names = numbered if header is None else head[header]
     id_place, places = _id_and_values(path, names)
     written = "".join(cells[at] for cells in head[first:] for at in places if at < len(cells))
-    has_decimal_commas = "," in written and "." not in written
+    has_decimal_commas = "," in written
+    if has_decimal_commas and "." in written:
+        raise UserError(
+            f"The values in {path} hold both commas and points. Save it again with one decimal "
+            "mark, and without thousands separators."
+        )
 
-    def read() -> Rows:
-        reader = csv.reader(_lines(path), delimiter=separator, skipinitialspace=True)
-        pick = itemgetter(id_place, *places)
-        for cells in islice(reader, 0 if header is None else header + 1, None):
-            if any(cell.strip() for cell in cells[len(names) :]):
+    start = 0 if header is None else header + 1
+    layout = _CsvLayout(path, separator, start, len(names), id_place, places, has_decimal_commas)
+    return VectorFile(path, [names[place] for place in places], layout.rows)
+
+
+@dataclass(frozen=True)
+class _CsvLayout:
+    path: Path
+    separator: str
+    start: int
+    width: int
+    id_place: int
+    places: list[int]
+    has_decimal_commas: bool
+
+    def rows(self) -> Rows:
+        lines, number = islice(_lines(self.path), self.start, None), self.start
+        while batch := list(islice(lines, _VALUES_IN_BATCH // self.width)):
+            yield from self._tidy_rows(batch) or self._untidy_rows(batch, number)
+            number += len(batch)
+
+    def _tidy_rows(self, lines: list[str]) -> Rows | None:
+        """Several times faster, but only for lines that need no mending or explaining."""
+        if self.has_decimal_commas:
+            return None
+        schema = {str(place): pl.String() for place in range(self.width)}
+        numbers = {str(place): pl.Float32() for place in self.places}
+        try:
+            table = pl.read_csv(
+                "".join(lines).encode(),
+                has_header=False,
+                separator=self.separator,
+                schema=schema | numbers,
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        texts, values = table[:, self.id_place], table[:, self.places].to_numpy(order="c")
+        return None if texts.has_nulls() else zip(texts, values, strict=True)
+
+    def _untidy_rows(self, lines: list[str], lines_before: int) -> Rows:
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        pick = itemgetter(self.id_place, *self.places)
+        for cells in reader:
+            if any(cell.strip() for cell in cells[self.width :]):
                 raise UserError(
-                    f"Line {reader.line_num} of {path} has {len(cells)} cells, and should have "
-                    f"{len(names)}. {_SHAPE}"
+                    f"Line {lines_before + reader.line_num} of {self.path} has {len(cells)} "
+                    f"cells, and should have {self.width}. {_SHAPE}"
                 )
             if any(cell.strip() for cell in cells):
-                text, *values = pick(cells + [""] * (len(names) - len(cells)))
-                if has_decimal_commas:
-                    values = [value.replace(",", ".") for value in values]
-                yield text, _numbers(values)
+                text, *values = pick(cells + [""] * (self.width - len(cells)))
+                with np.errstate(over="ignore"):
+                    numbers = np.fromiter(map(self._number, values), np.float32)
+                yield text, numbers
 
-    return VectorFile(path, [names[place] for place in places], read)
+    def _number(self, cell: str) -> float:
+        # Among decimal commas a point may mark thousands. The swap makes it no number.
+        text = cell.translate(_SWAP_MARKS) if self.has_decimal_commas else cell
+        try:
+            return float(text.replace("−", "-"))
+        except ValueError:
+            return np.nan
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -162,13 +213,10 @@ def _lines(path: Path) -> Iterator[str]:
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
-    readers = (
-        csv.reader([line], delimiter=separator, skipinitialspace=True)
-        if separator in line
-        else [[]]
-        for line in lines
-    )
-    return [[cell.strip() for cell in cells] for reader in readers for cells in reader]
+    def cells(line: str) -> list[str]:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+    return [[cell.strip() for cell in cells(line)] if separator in line else [] for line in lines]
 
 
 def _is_vector(cells: list[str]) -> bool:
@@ -181,12 +229,3 @@ def _is_vector(cells: list[str]) -> bool:
         numbers == [str(place + base) for place in range(len(numbers))] for base in (0, 1)
     )
     return not counts_up or bool(re.search(r"\d", cells[0]))
-
-
-def _numbers(cells: list[str]) -> np.ndarray:
-    with np.errstate(over="ignore"):
-        try:
-            return np.array(cells, np.float32)
-        except ValueError:
-            is_number = (_NUMBER.fullmatch(cell.strip()) and "," not in cell for cell in cells)
-            return np.where(np.fromiter(is_number, bool), cells, "nan").astype(np.float32)

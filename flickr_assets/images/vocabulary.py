@@ -12,26 +12,29 @@ import numpy as np
 
 from flickr_assets.images.describe import SIDE, Description, describe_image
 from flickr_assets.storage.files import file_digest
+from flickr_assets.storage.pixels import BUILT_IN
 
 WORDS = 400
 SEED = 0
 # Raise it whenever `describe_image` would give other values for the same pixels.
 VERSION = 1
+# Compression alone changes many keypoints, so the bag counts for less than a colour histogram.
+_BAG_WEIGHT = 0.5
 _FILE = Path(__file__).with_name("sift_words.npy")
 
 
 @cache
 def built_in_space() -> str:
     """The name under which the built-in features are stored."""
-    return f"built-in-{VERSION}-{file_digest(_FILE)[:8]}"
+    return f"{BUILT_IN}-{VERSION}-{file_digest(_FILE)[:8]}"
 
 
 def feature_vector(found: Description) -> np.ndarray:
-    """Colour, texture, shape, and the square root of each SIFT word's share of the keypoints."""
+    """Colour, texture, shape, and the root of each SIFT word's share of the keypoints, halved."""
     words = _words()
     # Descriptors and words are small whole numbers, so these sums are exact on any processor.
     nearest = ((words**2).sum(axis=1) - 2 * found.sift @ words.T).argmin(axis=1)
-    bag = np.sqrt(np.bincount(nearest, minlength=WORDS) / max(len(nearest), 1))
+    bag = _BAG_WEIGHT * np.sqrt(np.bincount(nearest, minlength=WORDS) / max(len(nearest), 1))
     return np.concatenate([found.colour, found.texture, found.shape, bag], dtype=np.float32)
 
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     from flickr_assets.settings import Settings
 
+# How the names of the spaces of our own features begin.
+BUILT_IN = "built-in"
 MAX_PIXELS = 120_000_000
 # Escaped, an id of this many bytes still fits in a file name.
 MAX_ID_BYTES = 80

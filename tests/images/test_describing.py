@@ -24,7 +24,7 @@ def test_a_description_has_the_documented_split():
     assert found.sift.shape[1] == 128 and len(found.sift) > 10
     values = feature_vector(found)
     assert values.shape == (1064,)
-    assert (values[664:] ** 2).sum() == pytest.approx(1)
+    assert (values[664:] ** 2).sum() == pytest.approx(0.25)
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)
@@ -100,5 +100,5 @@ def test_features_do_not_change_within_a_version():
     parts = np.split(feature_vector(describe_image(drawing(0, (240, 180)))), [256, 400, 512, 664])
     assert built_in_space() == "built-in-1-2b27f93c"
     assert [part.sum() for part in parts] == pytest.approx(
-        [10.11, 32.19, 19.44, 29.26, 7.63], rel=0.02
+        [10.11, 32.19, 19.44, 29.26, 3.81], rel=0.02
     )

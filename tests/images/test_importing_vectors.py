@@ -84,6 +84,7 @@ def test_a_list_of_another_length_is_skipped(folder):
         ("0.5,1,2\n0.7,1,2\n", "where a photo id should be"),
         ("id,a,b\n101,1,2\n101,1,3\n", "two different vectors"),
         ("id,a,b\n101,1,2\n102,1,2,3\n", "Line 3"),
+        ("id;a;b\n101;0,5;27.979\n", "both commas and points"),
         ("id,a\n101,1,2\n", "should have 2"),
         ("id,a,b,label\n101,1,2,cat\n", "column label"),
         ("id,a,b\n101,1,2\n".encode("utf-16"), "UTF-8"),

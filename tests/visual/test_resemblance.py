@@ -11,7 +11,7 @@ from flickr_assets.algorithms.visual_space import unit_rows
 from flickr_assets.analysis.visual.look_alikes import duplicate_sets, look_alikes, nearest_photos
 from flickr_assets.analysis.visual.relation import MOST_ANCHORS, fit_visual_relation
 from flickr_assets.errors import Skipped
-from flickr_assets.images.vocabulary import feature_vector
+from flickr_assets.images.vocabulary import built_in_space, feature_vector
 from flickr_assets.settings import Settings
 from flickr_assets.storage.pixels import decode
 from flickr_assets.storage.steps import Group
@@ -103,10 +103,10 @@ def test_each_photo_lists_others_of_its_kind_in_order():
 
 
 def test_a_cropped_and_compressed_copy_is_a_near_duplicate():
-    images = [drawing(seed, (240, 180)) for seed in range(12)]
+    images = [drawing(seed, (240, 180)) for seed in range(60)]
     images.append(np.asarray(decode(encoded(images[3][3:, 4:], quality=70), 200)))
-    features = frame([feature_vector(describe_image(image)) for image in images])
-    assert duplicate_sets(features["photo_id"], features).tolist() == [*range(12), 3]
+    features = frame([feature_vector(describe_image(image)) for image in images], built_in_space())
+    assert duplicate_sets(features["photo_id"], features).tolist() == [*range(60), 3]
 
 
 def test_a_long_burst_is_one_set_but_a_slow_pan_is_not():

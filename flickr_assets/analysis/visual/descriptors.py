@@ -9,6 +9,9 @@ import numpy as np
 import polars as pl
 from threadpoolctl import ThreadpoolController
 
+from flickr_assets.algorithms.visual_space import Embedding, fit_embedding
+from flickr_assets.storage.pixels import BUILT_IN
+
 Ids = Sequence[str] | pl.Series
 
 # Resemblance is relative to the rest of the group, so two photos have none.
@@ -48,6 +51,9 @@ class Descriptors:
     def sample(self) -> np.ndarray:
         """The values of photos spread evenly over the ids, and so over time."""
         return self.values(np.linspace(0, len(self) - 1, min(len(self), SAMPLE_SIZE)).astype(int))
+
+    def embedding(self, seed: int) -> Embedding:
+        return fit_embedding(self.sample(), self.space.startswith(BUILT_IN), seed)
 
     def map(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Apply a function of rows to all the values, without ever copying them all."""

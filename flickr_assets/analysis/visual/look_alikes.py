@@ -6,7 +6,6 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from flickr_assets.algorithms.visual_neighbours import EXACT_UP_TO, nearest
-from flickr_assets.algorithms.visual_space import fit_embedding
 from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors, Ids, one_thread
 from flickr_assets.errors import Skipped
 from flickr_assets.storage.steps import Group, Outcome
@@ -57,7 +56,7 @@ def nearest_photos(
     if len(known) < FEWEST_PHOTOS or not queries:
         return places, similarities
     with one_thread():
-        embedding = fit_embedding(known.sample(), seed)
+        embedding = known.embedding(seed)
         if not embedding.axes.size:
             return places, similarities
         points = known.map(embedding)
@@ -75,7 +74,7 @@ def duplicate_sets(photo_ids: Ids, features: pl.DataFrame, seed: int = 0) -> np.
     if len(photos) < FEWEST_PHOTOS:
         return sets
     with one_thread():
-        points = photos.map(fit_embedding(photos.sample(), seed))
+        points = photos.map(photos.embedding(seed))
         for chain in _chains(points):
             # A slow pan is a chain of near-duplicates whose ends are not alike.
             while len(chain) > 1:

@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from flickr_assets.algorithms.visual_neighbours import centres, nearest
-from flickr_assets.algorithms.visual_space import Embedding, Scaling, fit_embedding
+from flickr_assets.algorithms.visual_space import Embedding, Scaling
 from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors, Ids, one_thread
 from flickr_assets.settings import Settings
 
@@ -23,10 +23,10 @@ class Anchors:
     points: np.ndarray
 
     @classmethod
-    def of(cls, sample: np.ndarray, seed: int) -> "Anchors":
+    def of(cls, photos: Descriptors, seed: int) -> "Anchors":
         """In a small group every photo is an anchor, which gives the nearest-neighbour graph."""
-        embedding = fit_embedding(sample, seed)
-        points = embedding(sample)
+        embedding = photos.embedding(seed)
+        points = embedding(photos.sample())
         if len(points) > MOST_ANCHORS:
             points = centres(points, MOST_ANCHORS, rounds=3)
         return cls(embedding, points)
@@ -87,6 +87,6 @@ def fit_visual_relation(
         return None
     with one_thread():
         is_papers = settings.visual.relation == "logistic"
-        columns = Logistic(Scaling.of(sample)) if is_papers else Anchors.of(sample, settings.seed)
+        columns = Logistic(Scaling.of(sample)) if is_papers else Anchors.of(photos, settings.seed)
     weight = settings.visual.weight * len(photos) / len(photo_ids)
     return VisualRelation(photos.space, columns, weight)
