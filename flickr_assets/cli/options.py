@@ -14,3 +14,6 @@ Data = Annotated[
         show_default=False,
     ),
 ]
+Limit = Annotated[
+    int, typer.Option("--limit", min=1, max=100_000, metavar="N", help="The most groups to list.")
+]

@@ -1,1 +1,1 @@
-"""Topics over groups' bags of tags, group search and recommendations (Negoescu and Gatica-Perez)."""
+"""Topics over groups' bags of tags, and group search (Negoescu and Gatica-Perez)."""

@@ -99,7 +99,7 @@ SIMILAR_GROUPS = Table(
         GROUP_ID,
         RANK,
         GROUP_ID.renamed("similar_group_id", "The similar group."),
-        Column("likeness", "DOUBLE", "Bhattacharyya coefficient of their topics, from 0 to 1."),
+        Column("likeness", "DOUBLE", "How much their topics overlap, from 0 to 1."),
     ),
     key=("group_id", "rank"),
     sources=_BAGS,
