@@ -72,7 +72,7 @@ def wanted_images(pull: Pull) -> tuple[dict[str, str], int]:
                 identifier, url = photo_id(row), str(row.get("url_s"))
                 if identifier in seen or url in unavailable or url in refetched:
                     continue
-                if len(identifier.encode()) <= pixels.MAX_ID_BYTES and _may_fetch(
+                if len(identifier.encode()) <= pixels.MAX_ID_BYTES and may_fetch(
                     url, crawl.api_url
                 ):
                     seen.add(identifier)
@@ -154,7 +154,7 @@ def _fetch(folder: DataFolder, transport: Transport, identifier: str, url: str) 
     return True
 
 
-def _may_fetch(url: str, api_url: str) -> bool:
+def may_fetch(url: str, api_url: str) -> bool:
     """A reply may send the crawler only to Flickr's image hosts or, from loopback, to loopback."""
     if is_loopback(api_url):
         return is_loopback(url)
