@@ -36,7 +36,7 @@ class Estimate:
     """On the estimate itself: one for each group whose size was not known."""
 
 
-def estimate(pull: Pull) -> Estimate:
+def estimate(pull: Pull, is_refetching: bool = False) -> Estimate:
     crawl = pull.settings.crawl
     round_ = current_round(pull.folder, pull.is_full)
     tasks = [plan_task(pull, round_, group_id) for group_id in chosen_groups(pull)]
@@ -50,7 +50,7 @@ def estimate(pull: Pull) -> Estimate:
             pool_calls += max(1, calls - _calls_made(task.directory))
     unlisted = sum(sizes[group_id] or 0 for group_id in unknown)
     people = _people_calls(pull, unlisted)
-    images = wanted_images(pull)[1] + unlisted if crawl.images_per_crawl else 0
+    images = wanted_images(pull, is_refetching)[1] + unlisted if crawl.images_per_crawl else 0
     return Estimate(
         pool_calls,
         min(people, crawl.people_calls),

@@ -78,21 +78,28 @@ def follow(folder: DataFolder, urls_or_ids: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(group_ids))
 
 
-def unfollow(folder: DataFolder, urls_or_ids: Iterable[str]) -> list[str]:
-    """Stop crawling groups and return their ids. What was crawled stays."""
-    known = known_groups(folder)
-    groups = []
+def followed_ids(folder: DataFolder, urls_or_ids: Iterable[str]) -> list[str]:
+    """The ids of followed groups, named as they were added. Any other name is refused."""
+    followed = [group for group in known_groups(folder) if group.is_followed]
+    group_ids = []
     for text in urls_or_ids:
-        group = _find(known, group_segment(text))
+        group = _find(followed, group_segment(text))
         if group is None:
             raise UserError(
-                f"{text!r} is not a followed group, so nothing was changed. "
-                "`flickr-assets status` lists their ids."
+                f"{text!r} is not a followed group, or was added under another name. "
+                "`flickr-assets status` lists the groups' ids."
             )
-        groups.append(group)
-    for group in groups:
-        _write_group(folder, replace(group, is_followed=False))
-    return [group.group_id for group in groups]
+        group_ids.append(group.group_id)
+    return list(dict.fromkeys(group_ids))
+
+
+def unfollow(folder: DataFolder, urls_or_ids: Iterable[str]) -> list[str]:
+    """Stop crawling groups and return their ids. What was crawled stays."""
+    group_ids = followed_ids(folder, urls_or_ids)
+    for group in known_groups(folder):
+        if group.group_id in group_ids:
+            _write_group(folder, replace(group, is_followed=False))
+    return group_ids
 
 
 def completeness(folder: DataFolder) -> list[dict[str, Any]]:

@@ -55,13 +55,13 @@ def ask_for_refetch(folder: DataFolder) -> None:
     folders.unavailable_images.unlink(missing_ok=True)
 
 
-def wanted_images(pull: Pull) -> tuple[dict[str, str], int]:
+def wanted_images(pull: Pull, is_refetching: bool = False) -> tuple[dict[str, str], int]:
     """The URL by photo id of what this crawl should fetch, and how many are wanted in all.
 
     Groups take turns, newest photos first.
     """
     folders, crawl = layout.CrawlFolders(pull.folder), pull.settings.crawl
-    is_refetching = folders.refetched_images.exists()
+    is_refetching |= folders.refetched_images.exists()
     seen = set() if is_refetching else pixels.described_ids(pull.folder)
     refetched, unavailable = _UrlSet(folders.refetched_images), _UrlSet(folders.unavailable_images)
     queues, count = [], 0

@@ -55,23 +55,20 @@ class Listing:
                 self.ending = "repeated" if page.photo else "empty pages"
                 return
 
-    def _page(self, number: int) -> Page | None:
-        rows: list[Row] = []
-        for _ in range(1 + _REPEATED_ASKS):
-            reply = self._journal.call(
-                self._method, **self._arguments, per_page=PER_PAGE, page=number
-            )
-            if not (page := reply.photos):
-                self.refusal_code = reply.code
-                return None
-            self.fetched_count += len(page.photo)
-            rows += page.photo
-            promised = min(page.perpage, page.total - (page.page - 1) * page.perpage)
-            if len(page.photo) >= _FULL_ENOUGH * promised or not self.doubts_short_pages:
-                break
-        else:
+    def _page(self, number: int, asks_left: int = _REPEATED_ASKS) -> Page | None:
+        reply = self._journal.call(self._method, **self._arguments, per_page=PER_PAGE, page=number)
+        if not (page := reply.photos):
+            self.refusal_code = reply.code
+            return None
+        self.fetched_count += len(page.photo)
+        promised = min(page.perpage, page.total - (page.page - 1) * page.perpage)
+        if len(page.photo) >= _FULL_ENOUGH * promised or not self.doubts_short_pages:
+            return page
+        if not asks_left:
             self.doubts_short_pages = False  # So this listing's pages are short by nature.
-        return page.model_copy(update={"photo": rows})
+            return page
+        again = self._page(number, asks_left - 1)
+        return again and again.model_copy(update={"photo": page.photo + again.photo})
 
 
 class Search:

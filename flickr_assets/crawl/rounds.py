@@ -46,6 +46,10 @@ def current_round(folder: DataFolder, is_full: bool) -> Round:
     return Round(time.time(), is_full)
 
 
+def is_interrupted(folder: DataFolder) -> bool:
+    return _read_round(folder).is_open
+
+
 @contextmanager
 def holding_open(pull: Pull, round_: Round | None = None) -> Iterator[None]:
     """Mark a round, by default the latest, as interrupted until the block ends unstopped."""

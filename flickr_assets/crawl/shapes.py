@@ -15,7 +15,7 @@ class _Shape(BaseModel):
 
 
 class Text(_Shape):
-    text: str | None = Field(None, alias="_content")
+    text: str | None = Field(default=None, alias="_content")
 
 
 class Page(_Shape):
