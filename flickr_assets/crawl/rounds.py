@@ -7,9 +7,10 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 
 from flickr_assets.crawl import layout
-from flickr_assets.crawl.client import Client
+from flickr_assets.crawl.client import Client, Halt
 from flickr_assets.crawl.journal import Source
 from flickr_assets.crawl.withholding import Withholder
+from flickr_assets.errors import UserError
 from flickr_assets.storage.blocklist import Blocklist
 from flickr_assets.storage.files import replacing
 from flickr_assets.storage.folder import DataFolder
@@ -55,9 +56,13 @@ def holding_open(pull: Pull, round_: Round | None = None) -> Iterator[None]:
     """Mark a round, by default the latest, as interrupted until the block ends unstopped."""
     round_ = round_ or _read_round(pull.folder)
     _write_round(pull.folder, replace(round_, is_open=True))
-    yield
-    if not pull.is_stopped:
-        _write_round(pull.folder, replace(round_, is_open=False))
+    try:
+        yield
+    except UserError as error:
+        # A pull that failed has ended too: the next crawl is a new one.
+        _write_round(pull.folder, replace(round_, is_open=isinstance(error, Halt)))
+        raise
+    _write_round(pull.folder, replace(round_, is_open=pull.is_stopped))
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from flickr_assets.storage.folder import DataFolder
 # Ids also turn up in text: a link in a group's rules, the cover of an album, a title.
 _ID = re.compile(r"[0-9]+@N[0-9]{2}|[0-9]{5,}")
 # Here, digits that equal a photo's id do so by chance.
-_NOT_MENTIONS = {"id", "nsid", "group_id", "dateadded", "dateupload", "latitude", "longitude"}
+_NOT_MENTIONS = {"id", "nsid", "total", "dateadded", "dateupload", "latitude", "longitude"}
 _NOT_PUBLIC = (0, "0", "false")
 
 

@@ -140,3 +140,4 @@ def test_a_date_window_that_empties_the_sample_is_named(rig):
     assert pulled.status == "failed"
     assert "2004-12-22" in pulled.reason
     assert "crawl.sample_from" in pulled.reason
+    assert rig.crawl()[rig.group_id].status == "done"
