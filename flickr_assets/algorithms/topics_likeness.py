@@ -19,11 +19,29 @@ def row_blocks(row_count: int, column_count: int) -> Iterator[slice]:
 
 
 def largest_in_rows(block: np.ndarray, count: int, floor: np.ndarray | float) -> sparse.coo_array:
-    """Each row's `count` largest values that reach `floor`, and any that tie with the last."""
-    if block.shape[1] > count:
-        floor = np.maximum(floor, np.partition(block, -count, axis=1)[:, [-count]])
-    rows, columns = np.divmod(np.flatnonzero(block >= floor), block.shape[1])
-    return sparse.coo_array((block[rows, columns], (rows, columns)), shape=block.shape)
+    """Each row's `count` largest values that reach `floor`. Of equal values, the first win."""
+    height, width = block.shape
+    stripes = width // (8 * count)
+    if stripes:
+        # The largest of some maxima bound the largest of all from below, at less cost than a sort.
+        maxima = block[:, : width // stripes * stripes].reshape(height, stripes, -1).max(axis=1)
+        floor = np.maximum(floor, np.partition(maxima, -count, axis=1)[:, [-count]])
+    rows, columns = np.divmod(np.flatnonzero(block >= floor), width)
+    found = sparse.coo_array((block[rows, columns], (rows, columns)), shape=block.shape)
+    return largest_entries(found, count)
+
+
+def largest_entries(matrix: sparse.coo_array, count: int) -> sparse.coo_array:
+    """Each row's `count` largest entries, of a matrix that is stored row by row."""
+    lengths = np.bincount(matrix.row, minlength=matrix.shape[0])
+    kept = lengths[matrix.row] <= count
+    crowded = np.flatnonzero(~kept)
+    rows = matrix.row[crowded]
+    best_first = crowded[np.lexsort((-matrix.data[crowded], rows))]
+    kept[best_first[np.arange(len(rows)) - np.searchsorted(rows, rows) < count]] = True
+    return sparse.coo_array(
+        (matrix.data[kept], (matrix.row[kept], matrix.col[kept])), shape=matrix.shape
+    )
 
 
 def group_directions(topic_given_group: np.ndarray, topic_overlap: np.ndarray) -> np.ndarray:

@@ -23,14 +23,17 @@ PAPER_TAGS = 150
 # A photo of unknown owner counts as an owner of its own. Weights are whole thousandths, so that
 # their sums do not depend on the order of rows.
 _USES = """
-create temp table owners as
+create temp table pooled as
 select
     photo_id,
+    (row_number() over ())::integer as photo,
     hash(coalesce(user_id, 'photo ' || photo_id)) as owner,
     hash(if(has_many_owners, coalesce(user_id, photo_id), photo_id) || ' {seed}') % 4 = 0
         as is_held_out
 from photos, (select count(distinct user_id) >= {fewest_owners} as has_many_owners from photos)
 where photo_id in (select photo_id from pool_photos);
+
+create temp table tagged as select photo, owner, tag from photo_tags join pooled using (photo_id);
 
 create temp table group_rows as
 select group_id, (row_number() over (order by group_id) - 1)::integer as row
@@ -38,14 +41,15 @@ from (select distinct group_id from pool_photos);
 
 create temp table tag_columns as
 select tag, (row_number() over (order by tag) - 1)::integer as col, owner_count
-from (select tag, count(distinct owner) as owner_count from photo_tags join owners using (photo_id)
-      group by tag);
+from (select tag, count(distinct owner) as owner_count from tagged group by tag);
 
 create temp table uses as
 select row, col, owner, is_held_out, (1000 * {use_weight})::bigint as weight
-from (select photo_id, owner, is_held_out, col
-      from photo_tags join owners using (photo_id) join tag_columns using (tag))
-join (select photo_id, row from pool_photos join group_rows using (group_id)) using (photo_id)
+from (select photo, owner, col from tagged join tag_columns using (tag))
+join (
+    select photo, is_held_out, row
+    from pool_photos join pooled using (photo_id) join group_rows using (group_id)
+) using (photo)
 group by row, col, owner, is_held_out;
 """
 _BAGS = """
@@ -101,7 +105,7 @@ def read_bags(connection: Connection, settings: TopicSettings, seed: int) -> Bag
         raise Skipped("no photo in any group has a tag")
     scale = "1" if is_paper else f"least(1, {HEAVIEST_OWNER} * median(total) over () / total)"
     entries = connection.execute(_BAGS.format(scale=scale)).fetchnumpy()
-    connection.execute("drop table uses; drop table owners")
+    connection.execute("drop table uses; drop table tagged; drop table pooled")
     shape = len(groups), len(tags)
     return Bags(
         groups["group_id"],

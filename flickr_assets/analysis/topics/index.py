@@ -5,7 +5,7 @@ import polars as pl
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from flickr_assets.algorithms.topics_likeness import largest_in_rows, row_blocks
+from flickr_assets.algorithms.topics_likeness import largest_entries, largest_in_rows, row_blocks
 from flickr_assets.analysis.topics.frames import entries
 from flickr_assets.storage.steps import Outcome
 from flickr_assets.storage.workspace import Workspace
@@ -57,22 +57,16 @@ def build_index(work: Workspace) -> Outcome:
     group_roots = _roots(work.read("group_topics"), "probability", group_ids)
     group_roots *= (TOPIC_POINTS * sizes / (sizes + SMALL_BAG))[:, None]
     is_in_topics = np.isin(np.arange(len(words)), modelled)
-    candidates = [
-        entries(plain_points, "points").filter(~pl.lit(pl.Series(is_in_topics)).gather("row"))
-    ]
+    rare = np.flatnonzero(~is_in_topics)
+    parts = [_points(largest_entries(plain_points[rare].tocoo(), GROUPS_PER_WORD), rare)]
     with threadpool_limits(1, "blas"):
         for block in row_blocks(len(modelled), len(group_ids)):
             points = np.rint(word_roots[block] @ group_roots.T)
             points += plain_points[modelled[block]].toarray()
             floor = np.maximum(1, LEAST_SHARE_OF_BEST * points.max(axis=1, keepdims=True))
-            best = largest_in_rows(points, GROUPS_PER_WORD, floor)
-            candidates.append(entries(best, "points").with_columns(row=modelled[block][best.row]))
+            parts.append(_points(largest_in_rows(points, GROUPS_PER_WORD, floor), modelled[block]))
 
-    scores = (
-        pl.concat(candidates, how="vertical_relaxed")
-        .filter(pl.col("points").rank("ordinal", descending=True).over("row") <= GROUPS_PER_WORD)
-        .sort("row", "column")
-    )
+    scores = pl.concat(parts, how="vertical_relaxed").sort("row", "column")
     at = scores["row"].to_numpy(), scores["column"].to_numpy()
     frames = {
         "search_words": words.to_frame().with_columns(
@@ -89,6 +83,10 @@ def build_index(work: Workspace) -> Outcome:
         ),
     }
     return Outcome(frames, {"words": len(words), "words_in_topics": len(modelled)})
+
+
+def _points(best: sparse.coo_array, word_rows: np.ndarray) -> pl.DataFrame:
+    return entries(best, "points").with_columns(row=word_rows[best.row])
 
 
 def _tag_points(weights: sparse.csr_array, sizes: np.ndarray) -> sparse.csr_array:

@@ -8,6 +8,7 @@ from flickr_assets.algorithms.matching import lasting_ids, overlap
 from flickr_assets.algorithms.topics import Topics
 from flickr_assets.algorithms.topics_likeness import place_topics
 from flickr_assets.analysis.topics.frames import TRACE, entries, ranked
+from flickr_assets.storage.files import text_digest
 
 LABEL_TAGS = 3
 TOP_TAGS = 10
@@ -78,24 +79,27 @@ def _follow(top: pl.DataFrame, history: pl.DataFrame) -> tuple[np.ndarray, pl.Da
     """Each topic's lasting id, and the next history. A vanished topic stays, and may return."""
     current = top.select(
         "topic",
-        "tag",
+        digest=pl.Series([text_digest(tag) for tag in top["tag"]]),
         probability=pl.col("probability") / pl.col("probability").sum().over("topic"),
     )
-    tags = pl.concat([current["tag"], history["tag"]]).unique().sort()
-    old_ids, old = _distributions(history, "lasting_id", tags)
-    _, new = _distributions(current, "topic", tags)
+    digests = pl.concat([current["digest"], history["digest"]]).unique().sort()
+    old_ids, old = _distributions(history, "lasting_id", digests)
+    _, new = _distributions(current, "topic", digests)
     ids = lasting_ids(old_ids, overlap(old, new), SAME_TOPIC, int(old_ids.max(initial=0)) + 1)
     renewed = current.select(
         lasting_id=pl.Series(ids, dtype=pl.Int32).gather(current["topic"] - 1),
-        tag="tag",
+        digest="digest",
         probability="probability",
     )
     vanished = history.join(renewed, on="lasting_id", how="anti").select(renewed.columns)
-    return ids, pl.concat([vanished, renewed]).sort("lasting_id", "tag")
+    return ids, pl.concat([vanished, renewed]).sort("lasting_id", "digest")
 
 
-def _distributions(rows: pl.DataFrame, key: str, tags: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+def _distributions(
+    rows: pl.DataFrame, key: str, digests: pl.Series
+) -> tuple[np.ndarray, np.ndarray]:
     keys, positions = np.unique(rows[key].to_numpy(), return_inverse=True)
-    matrix = np.zeros((len(keys), len(tags)))
-    matrix[positions, tags.search_sorted(rows["tag"]).to_numpy()] = rows["probability"].to_numpy()
+    matrix = np.zeros((len(keys), len(digests)))
+    columns = digests.search_sorted(rows["digest"]).to_numpy()
+    matrix[positions, columns] = rows["probability"].to_numpy()
     return keys, matrix

@@ -138,8 +138,12 @@ TOPIC_COUNT_CURVE = Table(
 TOPIC_HISTORY = Table(
     "topic_history",
     "One row per lasting topic and each of its top tags, as last fitted.",
-    (_LASTING_ID, TAG, _IN_TOPIC),
-    key=("lasting_id", "tag"),
+    (
+        _LASTING_ID,
+        Column("digest", "VARCHAR", "Stands for the tag, which may be purged."),
+        _IN_TOPIC,
+    ),
+    key=("lasting_id", "digest"),
     sources=_BAGS,
     is_internal=True,
     is_history=True,
