@@ -3,7 +3,7 @@
 It uses NumPy alone, since loading compiled code would take longer than suggesting tags does.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,6 +85,13 @@ def fit_network(
         direction = velocity / (np.sqrt(power / (1 - 0.98**step)) + 1e-4)
         learned -= rate * (direction + _DECAY * learned)
     return Network(start[:-1] + whiten @ first, second[1:].copy())
+
+
+def averaged(networks: Sequence[Network]) -> Network:
+    """One network whose logit is the mean of theirs."""
+    direct = np.mean([network.first[:, :1] for network in networks], axis=0)
+    first = np.hstack([direct, *(network.first[:, 1:] for network in networks)])
+    return Network(first, np.hstack([network.second for network in networks]) / len(networks))
 
 
 def row_numbers(matrix: sparse.csr_array) -> np.ndarray:

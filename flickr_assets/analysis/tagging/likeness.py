@@ -44,6 +44,11 @@ class Pairs:
     starts: np.ndarray
     known_count: int
 
+    @property
+    def has_any(self) -> np.ndarray:
+        """Whether each photo has a neighbour: whether its owner is known."""
+        return np.diff(self.starts) > 0
+
     def voters(self, weights: np.ndarray) -> sparse.csr_array:
         shape = (len(self.starts) - 1, self.known_count)
         return sparse.csr_array((weights.astype(np.float32), self.others, self.starts), shape)

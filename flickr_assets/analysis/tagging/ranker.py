@@ -1,4 +1,7 @@
-"""The learned ranker: one network weighs an owner's other photos, and a second scores tags."""
+"""The learned ranker: one network weighs an owner's other photos, and another scores tags.
+
+Known and new owners have a scorer each, since their evidence has so little in common.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ import polars as pl
 from scipy import sparse
 
 from flickr_assets.algorithms.metrics import DEPTH, ideal_gain
-from flickr_assets.algorithms.ranking import Network, entries, fit_network, sigmoid
+from flickr_assets.algorithms.ranking import Network, averaged, entries, fit_network, sigmoid
 from flickr_assets.analysis.tagging import likeness, relevance
 from flickr_assets.analysis.tagging.memory import Memory
 from flickr_assets.analysis.tagging.neighbours import own_photos
@@ -19,14 +22,20 @@ from flickr_assets.errors import UserError
 
 _BLOCK = 1000
 _LIKENESS_STEPS_AN_EXAMPLE = 0.05
-_RELEVANCE_STEPS_AN_EXAMPLE = 0.12
-_SIGNALS = {"likeness": likeness.PRIOR, "relevance": relevance.PRIOR}
+_RELEVANCE_STEPS_AN_EXAMPLE = 0.1
+_FITS = 2
+_SIGNALS = {
+    "likeness": likeness.PRIOR,
+    "known_owner": relevance.PRIOR,
+    "new_owner": relevance.PRIOR,
+}
 
 
 @dataclass(frozen=True)
 class Ranker:
     likeness: Network
-    relevance: Network
+    known_owner: Network
+    new_owner: Network
 
     def rank(self, memory: Memory, photos: Photos) -> tuple[np.ndarray, np.ndarray]:
         """Each photo's ten best tags (-1 for none), and the estimated chance that each is used."""
@@ -46,7 +55,12 @@ class Ranker:
         tags, signals = relevance.relevance_signals(
             memory, photos, own, pairs, alike, looks, pad=True
         )
-        logits = self.relevance.logits(signals.reshape(len(signals), -1)).reshape(tags.shape)
+        inputs = signals.reshape(len(signals), -1)
+        logits = np.where(
+            pairs.has_any[:, None],
+            self.known_owner.logits(inputs).reshape(tags.shape),
+            self.new_owner.logits(inputs).reshape(tags.shape),
+        )
         best = np.argsort(np.where(tags < 0, np.inf, -logits), axis=1, kind="stable")[:, :DEPTH]
         return np.take_along_axis(tags, best, 1), sigmoid(np.take_along_axis(logits, best, 1))
 
@@ -78,7 +92,7 @@ class Ranker:
 
 
 def fit_ranker(memory: Memory, seed: int) -> Ranker:
-    """Fit both networks to the known photos, each posed as new. Fewer photos get fewer steps."""
+    """Fit the networks to the known photos, each posed as new. Fewer photos get fewer steps."""
     rng = np.random.default_rng(seed)
     examples = rehearse(memory, rng)
     photos, truth, own, looks = examples.photos, examples.truth, examples.own, examples.looks
@@ -95,11 +109,15 @@ def fit_ranker(memory: Memory, seed: int) -> Ranker:
     tags, signals = relevance.relevance_signals(
         memory, photos, own, pairs, first.logits(signals), looks, pad=False
     )
-    places = np.flatnonzero(tags >= 0)
-    rows = places // tags.shape[1]
-    hits = entries(truth, rows, tags.take(places))
-    signals = signals.reshape(len(signals), -1).take(places, axis=1)
-    steps = int(_RELEVANCE_STEPS_AN_EXAMPLE * len(photos))
-    # A hit is worth to NDCG what it is weighted by here.
-    second = fit_network(signals, hits, 1 / ideal_gain(counts)[rows], relevance.PRIOR, steps, rng)
-    return Ranker(first, second)
+    scorers = []
+    for is_chosen in (pairs.has_any, ~pairs.has_any):
+        places = np.flatnonzero((tags >= 0) & is_chosen[:, None])
+        rows = places // tags.shape[1]
+        inputs = signals.reshape(len(signals), -1).take(places, axis=1)
+        hits = entries(truth, rows, tags.take(places))
+        # Each hit is weighted by what it is worth to NDCG.
+        worth = 1 / ideal_gain(counts)[rows]
+        steps = int(_RELEVANCE_STEPS_AN_EXAMPLE * is_chosen.sum())
+        fits = [fit_network(inputs, hits, worth, relevance.PRIOR, steps, rng) for _ in range(_FITS)]
+        scorers.append(averaged(fits))
+    return Ranker(first, *scorers)

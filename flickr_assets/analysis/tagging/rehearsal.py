@@ -16,7 +16,7 @@ from flickr_assets.analysis.tagging.photos import Photos
 
 _FOLDS = 3
 # Examples of each kind in a fold.
-_IN_A_BATCH, _ON_A_NEW_DAY, _BY_A_NEW_OWNER = 300, 200, 150
+_IN_A_BATCH, _ON_A_NEW_DAY, _BY_A_NEW_OWNER = 300, 200, 300
 _SHARE_WITH_TYPED_TAGS = 0.15
 _SHARE_WITHOUT_PIXELS = 0.15
 

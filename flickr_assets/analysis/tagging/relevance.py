@@ -1,4 +1,4 @@
-"""Candidate tags for each photo, and the evidence for each: the second network's signals.
+"""Candidate tags for each photo, and the evidence for each: what the scorers read.
 
 What "others" say never includes the photo's owner. So any known photo can stand for a new owner's.
 """
@@ -24,7 +24,7 @@ PRIOR = {
     "own_confidence": 2.0,
     "own_next": 0.5,
     "own_usual": 1.0,
-    "own_ever": 1.0,
+    "own_ever": 0.5,
     "own_from_other_title": -2.0,
     "own_title_only": -2.0,
     "others_share": 3.0,
@@ -50,8 +50,7 @@ PRIOR = {
     "others_ever": 0.0,
     "is_year": 0.5,
     "year_habit": 3.0,
-    "owner_is_known": -1.0,
-    "best_likeness": -1.0,
+    "best_likeness": -2.0,
     "owner_constancy": 0.0,
     "owner_tag_count": 0.0,
     "has_typed": 0.0,
@@ -114,7 +113,6 @@ def relevance_signals(
         "title_length": np.log1p(np.diff(photos.words.indptr))[:, None] / 2,
         "is_year": is_year,
         "year_habit": is_year * (likely @ memory.has_year_tag)[:, None],
-        "owner_is_known": best > 0,
         "best_likeness": best,
         "owner_constancy": ((typical**2).sum(1) / (typical.sum(1) + 1e-6))[:, None],
         "owner_tag_count": (likely @ np.log(memory.tag_counts))[:, None] / 3,

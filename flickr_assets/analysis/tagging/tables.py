@@ -57,7 +57,8 @@ TAG_RANKER_WEIGHTS = Table(
         Column(
             "network",
             "VARCHAR",
-            "`likeness` weighs an owner's other photos; `relevance` scores a candidate tag.",
+            "`likeness` weighs an owner's other photos; `known_owner` and `new_owner` score a "
+            "candidate tag.",
         ),
         Column(
             "input",

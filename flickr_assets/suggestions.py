@@ -1,0 +1,158 @@
+"""`suggest_tags`: joins the readers of users' files, the warehouse and the fitted ranker."""
+
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from flickr_assets.analysis.tagging.ranker import Ranker
+from flickr_assets.analysis.tagging.suggesting import suggest
+from flickr_assets.errors import UserError
+from flickr_assets.importers.reading import read_photos
+from flickr_assets.storage.database import Connection, open_warehouse
+from flickr_assets.storage.folder import DataFolder
+from flickr_assets.storage.frames import register
+from flickr_assets.tags import tag_macros_sql
+
+_WEIGHTS = "select network, input, weights from tag_ranker_weights where group_id = $group"
+_KNOWN = """
+with chosen as (select photo_id, theme from tag_ranker_photos where group_id = $group),
+tagged as (
+    select photo_id, list(tag) as tags
+    from photo_tags semi join chosen using (photo_id) group by photo_id
+)
+select photo_id, user_id, title, uploaded_at, added_at, taken_at, tags, theme
+from chosen
+join photos using (photo_id)
+join tagged using (photo_id)
+join (from pool_photos where group_id = $group) using (photo_id)
+order by photo_id
+"""
+_NEW = """
+select photo_id, user_id, title, uploaded_at, taken_at, clean_tags(coalesce(tags, '')) as tags
+from given
+"""
+_FEATURES = (
+    "select photo_id, features, space from visual_features semi join wanted using (photo_id)"
+)
+
+
+def suggest_tags(
+    photos: str | Path | pl.DataFrame,
+    group: str,
+    *,
+    data: str | Path | None = None,
+    images: str | Path | None = None,
+    vectors: str | Path | None = None,
+) -> pl.DataFrame:
+    """Ten tags for each photo, as `photo_id, rank, tag, score`. Nothing is stored or refitted.
+
+    `photos` is a file or a frame in the import format, and the tags in it count as already typed.
+    `group` is a group's id, and `data` the data folder. Pixels come from the warehouse, from the
+    folder `images`, or from the file `vectors`. The score estimates the chance that the owner
+    would use the tag.
+    """
+    with open_warehouse(DataFolder(data)) as warehouse:
+        warehouse.execute(tag_macros_sql().replace("replace macro", "replace temp macro"))
+        ranker = _stored_ranker(warehouse, group)
+        new = _new_photos(warehouse, photos)
+        known = pl.DataFrame(warehouse.sql(_KNOWN, params={"group": group}))
+        register(warehouse, "wanted", pl.concat([known[["photo_id"]], new[["photo_id"]]]))
+        features = pl.DataFrame(warehouse.sql(_FEATURES))
+    if images:
+        features = _with_given(features, _described(Path(images), new), known, images)
+    if vectors:
+        features = _with_given(features, _vectors(Path(vectors), new), known, vectors)
+    return suggest(ranker, known, new, features)
+
+
+def _stored_ranker(warehouse: Connection, group: str) -> Ranker:
+    weights = pl.DataFrame(warehouse.sql(_WEIGHTS, params={"group": group}))
+    if len(weights):
+        return Ranker.from_frame(weights)
+    groups = dict(
+        warehouse.execute("select group_id, name from groups where is_partition").fetchall()
+    )
+    if group in groups:
+        raise UserError(
+            f"Group {group!r} has no tag ranker: it has no tagged photos, or `flickr-assets run` "
+            "has not reached it. `flickr-assets status` says which."
+        )
+    named = [group_id for group_id, name in groups.items() if name == group]
+    close = named or get_close_matches(group, groups)
+    hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+    raise UserError(
+        f"The warehouse has no group with the id {group!r}.{hint} `flickr-assets status` lists "
+        "the groups; a new one needs `flickr-assets run`."
+    )
+
+
+def _new_photos(warehouse: Connection, photos: str | Path | pl.DataFrame) -> pl.DataFrame:
+    """One row a photo, in the order given, shaped as `group_photos`."""
+    if isinstance(photos, pl.DataFrame):
+        with TemporaryDirectory() as scratch:
+            photos.write_parquet(path := Path(scratch, "photos.parquet"))
+            records = read_photos(path)
+    else:
+        records = read_photos(Path(photos))
+    register(warehouse, "given", records)
+    return pl.DataFrame(warehouse.sql(_NEW))
+
+
+def _with_given(
+    stored: pl.DataFrame, given: pl.DataFrame, known: pl.DataFrame, source: str | Path
+) -> pl.DataFrame:
+    """The given features take the place of any stored for the same photos."""
+    if given.is_empty():
+        raise UserError(
+            f"{source} has nothing usable for these photos. Images and vectors are matched by "
+            "photo id: check the ids, or leave the option out."
+        )
+    space = given["space"][0]
+    if space not in stored.join(known, "photo_id", "semi")["space"]:
+        raise UserError(
+            f"The group's photos have no features that {source} can be compared with ({space}). "
+            "Import theirs in the same way and `flickr-assets run`, or leave the option out."
+        )
+    return pl.concat([stored.join(given, "photo_id", "anti"), given.select(stored.columns)])
+
+
+def _described(directory: Path, new: pl.DataFrame) -> pl.DataFrame:
+    from flickr_assets.images.extraction import ImageFile, describe_batch
+    from flickr_assets.images.names import IMAGE_SUFFIXES, photo_id_in
+
+    if not directory.is_dir():
+        raise UserError(f"{directory} is not a folder. Give --images the folder of your images.")
+    wanted = set(new["photo_id"])
+    files = {
+        photo_id: path
+        for path in sorted(directory.rglob("[!.]*"))
+        if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file()
+        if (photo_id := photo_id_in(path.name, wanted)) and photo_id in wanted
+    }
+    described = describe_batch(
+        ImageFile(photo_id, path.read_bytes(), "", "") for photo_id, path in files.items()
+    ).drop_nulls("features")
+    if 0 < len(described) < len(wanted):
+        missing = len(wanted) - len(described)
+        print(f"{missing:,} of the photos have no readable image.", file=sys.stderr)
+    return described
+
+
+def _vectors(file: Path, new: pl.DataFrame) -> pl.DataFrame:
+    import numpy as np
+
+    from flickr_assets.images.vector_files import open_vectors
+
+    opened, wanted = open_vectors(file), set(new["photo_id"])
+    rows = {
+        photo_id: vector.tolist()
+        for photo_ids, values in opened.batches()
+        for photo_id, vector in zip(photo_ids, values, strict=True)
+        if photo_id in wanted and np.isfinite(vector).all()
+    }
+    schema = {"photo_id": pl.String, "features": pl.List(pl.Float32)}
+    frame = pl.DataFrame({"photo_id": list(rows), "features": list(rows.values())}, schema)
+    return frame.with_columns(space=pl.lit(opened.space))
