@@ -5,19 +5,23 @@ relation r (Lin et al., equations 6 and 7). PLSA is the case of one relation.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
-import numba
 import numpy as np
 
 from flickr_assets.algorithms import kernel
 from flickr_assets.algorithms.lanes import aligned_zeros, padded
-from flickr_assets.algorithms.observations import Observations, checked, pack, shared_row_count
+from flickr_assets.algorithms.observations import (
+    Observations,
+    checked,
+    checked_weights,
+    pack,
+    shared_row_count,
+)
+from flickr_assets.algorithms.threads import thread_map
 
 MOMENTUM = 0.7
 # Entries times padded K that repay handing a block of rows to a thread.
@@ -101,8 +105,8 @@ def fold_in(
             raise ValueError(
                 f"{name!r} has {matrix.shape[1]} columns, but the fitted relations have {fitted}."
             )
-    scales = relation_weights or {}
-    observations = pack([matrix * scales.get(name, 1.0) for name, matrix in matrices.items()])
+    scales = checked_weights(relation_weights or {}, z)
+    observations = pack([matrix * scales[name] for name, matrix in matrices.items()])
     profiles = np.concatenate([z[name].T for name in matrices])
     k = profiles.shape[1]
     start = np.tile(np.ones(k) if weights is None else weights, (row_count, 1))
@@ -117,17 +121,6 @@ def normalised(values: np.ndarray, axis: int) -> np.ndarray:
     result = np.add(values, 1e-300, dtype=np.float64)
     result /= result.sum(axis=axis, keepdims=True)
     return result
-
-
-@contextmanager
-def thread_map(task_count: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    """A `map` over as many threads as NUMBA_NUM_THREADS allows."""
-    thread_count = min(task_count, numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-    if thread_count < 2:
-        yield map
-    else:
-        with ThreadPoolExecutor(thread_count) as pool:
-            yield pool.map
 
 
 class _State:

@@ -1,6 +1,6 @@
 """Relations as the kernel reads them: checked, stacked side by side, and packed in float32."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,8 +49,28 @@ def checked(name: str, matrix: Any) -> Matrix:
     return matrix if sparse.issparse(matrix) else sparse.csr_array(matrix.astype(np.float64))
 
 
+def checked_weights(weights: Mapping[str, float], names: Collection[str]) -> dict[str, float]:
+    """A weight for each relation: 1 where none is given."""
+    for name, weight in weights.items():
+        if name not in names:
+            raise ValueError(
+                f"There is a weight for {name!r}, but the relations are {list(names)}."
+            )
+        if not 0 <= weight < np.inf:
+            raise ValueError(f"The weight of {name!r} must be 0 or more, not {weight}.")
+    return {name: weights.get(name, 1.0) for name in names}
+
+
 def entries(matrix: Matrix) -> np.ndarray:
     return matrix.data if sparse.issparse(matrix) else matrix
+
+
+def with_entries(matrix: Matrix, values: np.ndarray) -> Matrix:
+    """A float32 matrix of the same pattern that holds `values`."""
+    values = values.astype(np.float32)
+    if not sparse.issparse(matrix):
+        return values
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def shared_row_count(relations: dict[str, Matrix]) -> int:

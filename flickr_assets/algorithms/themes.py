@@ -3,19 +3,50 @@
 Lin et al., sections 4 and 5: W(r) ≈ P Λ Z(r) for each relation r, each scaled to sum to 1.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import partial
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, Literal, get_args
 
 import numpy as np
-from scipy import sparse
 
 from flickr_assets.algorithms.em import Fit, normalised, run_em
 from flickr_assets.algorithms.modularity import best_k
-from flickr_assets.algorithms.observations import checked, entries, pack, shared_row_count
-from flickr_assets.algorithms.reduction import Reduction, reduce
+from flickr_assets.algorithms.modularity_scores import RelationScorer
+from flickr_assets.algorithms.observations import (
+    checked,
+    checked_weights,
+    entries,
+    pack,
+    shared_row_count,
+)
+from flickr_assets.algorithms.reduction import Merged, reduce
+from flickr_assets.algorithms.starts import StableStart, direction_count
+from flickr_assets.algorithms.threads import one_blas_thread, thread_map
 
 Start = Literal["stable", "random"]
+
+_MOST_ITERATIONS = 400
+_TOLERANCE = 2e-4
+_EQ = True
+# Plain steps are shorter, and from a random start they first cross a plateau.
+_PLAIN_TOLERANCE = 1e-6
+# The share of each photo that starts spread over all themes, so that EM can still move it.
+_DOUBT = 0.02
+_ENTRIES_FOR_A_THREAD_A_FIT = range(20_000, 1_000_000)
+
+
+@dataclass(frozen=True)
+class _Expansion:
+    """The way from merged rows and columns back to the caller's."""
+
+    rows: Merged
+    row_masses: np.ndarray
+    columns: dict[str, Merged]
+    spans: dict[str, slice]
+    column_counts: dict[str, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,27 +66,33 @@ class Factorization:
     converged: bool
     relational_modularity: float
     modularity: float
-    _fit: Fit = field(repr=False)
-    _group: "_Group" = field(repr=False)
+    _memberships: np.ndarray = field(repr=False)
+    _profiles: np.ndarray = field(repr=False)
+    _expansion: _Expansion = field(repr=False)
 
     @property
     def p(self) -> np.ndarray:
         """Photos × K: P(photo | theme). A photo with no entry in any relation has zeros."""
-        joint = self._fit.memberships * self._group.row_masses[:, None]
-        return self._group.reduction.rows.expand(normalised(joint, axis=0))
+        joint = self._memberships * self._expansion.row_masses[:, None]
+        return self._expansion.rows.expand(normalised(joint, axis=0))
 
     @property
     def memberships(self) -> np.ndarray:
         """Photos × K: P(theme | photo). A photo with no entry in any relation has zeros."""
-        rows = self._group.reduction.rows
-        result = normalised(self._fit.memberships, axis=1).take(rows.places, axis=0)
+        rows = self._expansion.rows
+        result = normalised(self._memberships, axis=1).take(rows.places, axis=0)
         result[rows.shares == 0] = 0
         return result
 
     @property
     def z(self) -> dict[str, np.ndarray]:
-        """For each relation, K × columns: P(column | theme). Uniform for an empty relation."""
-        return self._group.z(self._fit.profiles)
+        """For each relation, K × columns: P(column | theme). Uniform for one that was left out."""
+        way, profiles = self._expansion, self._profiles.astype(np.float64)
+        fitted = {name: way.columns[name].expand(profiles[at]) for name, at in way.spans.items()}
+        return {
+            name: normalised(fitted[name] if name in fitted else np.ones((count, self.k)), axis=0).T
+            for name, count in way.column_counts.items()
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,83 +130,116 @@ def fit_themes(
     *,
     relation_weights: Mapping[str, float] | None = None,
     start: Start = "stable",
-    max_iterations: int = 400,
-    tolerance: float = 1e-4,
 ) -> Sweep:
     """Factorize photos × columns matrices (SciPy sparse or NumPy) jointly, for each K in `ks`.
 
-    A K above the number of distinct photos is left out. `relation_weights` multiply the
-    relations' terms in J, and are 1 where not given. `start="random"` is the paper's method.
+    A K above the number of distinct photos is left out. The result for one K does not depend on
+    the other `ks`, the order of the rows or the number of threads. `relation_weights` multiply
+    the relations' terms in J, and are 1 where not given. `start="random"` is the paper's method.
     """
-    matrices = {name: checked(name, matrix) for name, matrix in relations.items()}
-    shared_row_count(matrices)
-    weights = dict.fromkeys(matrices, 1.0) | dict(relation_weights or {})
-    used = {name: m for name, m in matrices.items() if weights[name] and entries(m).any()}
-    if not used:
-        raise ValueError("Every relation is empty or has weight 0, so there is nothing to fit.")
-    reduction = reduce(used, weights)
-    observations = pack(list(reduction.matrices.values()))
-    group = _Group(reduction, observations.row_masses, {n: m.shape[1] for n, m in matrices.items()})
-    ks = sorted(k for k in set(ks) if k <= observations.row_count)
-    if not ks:
-        raise ValueError(f"The relations hold only {observations.row_count} distinct photos.")
-    found = {}
-    for k in ks:
-        random = np.random.default_rng([seed, k])
-        fit = run_em(
-            observations,
-            random.random((observations.row_count, k)),
-            random.random((observations.column_count, k)),
-            max_iterations=max_iterations,
-            tolerance=tolerance,
+    if start not in get_args(Start):
+        raise ValueError(f"start must be one of {get_args(Start)}, not {start!r}.")
+    wanted = list(ks) if isinstance(ks, Iterable) else []
+    if not wanted or not all(isinstance(k, Integral) and k >= 1 for k in wanted):
+        raise ValueError(f"ks must list whole numbers of 1 or more, such as [8], not {ks!r}.")
+    with one_blas_thread():
+        group = _Group(relations, relation_weights or {})
+        distinct = group.observations.row_count
+        supported = sorted({int(k) for k in wanted if k <= distinct})
+        if not supported:
+            raise ValueError(
+                f"{min(wanted)} themes cannot be found among {distinct} distinct photos. "
+                "Ask for fewer themes."
+            )
+        fit = (
+            group.stable_fitter(supported, seed)
+            if start == "stable"
+            else partial(group.fit_from_random, seed)
         )
-        found[k] = group.describe(fit)
-    return Sweep(found, dict.fromkeys(matrices, 0.0) | reduction.scales)
+        # Small fits would only fight over the interpreter, and large ones use threads themselves.
+        is_shared = group.observations.entry_count in _ENTRIES_FOR_A_THREAD_A_FIT
+        with thread_map(len(supported) if is_shared else 1) as mapper:
+            found = dict(zip(supported, mapper(fit, supported), strict=True))
+    return Sweep(found, dict.fromkeys(relations, 0.0) | group.reduction.scales)
 
 
-@dataclass
 class _Group:
-    reduction: Reduction
-    row_masses: np.ndarray
-    column_counts: dict[str, int]
+    """One group's relations, prepared once for every K."""
 
-    def split(self, profiles: np.ndarray) -> dict[str, np.ndarray]:
-        stops = np.cumsum([matrix.shape[1] for matrix in self.reduction.matrices.values()])
-        return dict(zip(self.reduction.matrices, np.split(profiles, stops[:-1]), strict=True))
+    def __init__(self, relations: Mapping[str, Any], given_weights: Mapping[str, float]) -> None:
+        matrices = {name: checked(name, matrix) for name, matrix in relations.items()}
+        shared_row_count(matrices)
+        weights = checked_weights(given_weights, matrices)
+        used = {name: m for name, m in matrices.items() if weights[name] and entries(m).any()}
+        if not used:
+            raise ValueError("Every relation is empty or has weight 0, so there is nothing to fit.")
+        self.reduction = reduction = reduce(used, weights)
+        self.matrices = list(reduction.matrices.values())
+        self.observations = pack(self.matrices)
+        self.scorers = [RelationScorer(matrix) for matrix in self.matrices]
+        starts = self.observations.relation_starts
+        self.expansion = _Expansion(
+            reduction.rows,
+            self.observations.row_masses,
+            reduction.columns,
+            {name: slice(*span) for name, span in zip(used, pairwise(starts), strict=True)},
+            {name: matrix.shape[1] for name, matrix in matrices.items()},
+        )
 
-    def z(self, profiles: np.ndarray) -> dict[str, np.ndarray]:
-        parts = self.split(profiles)
-        return {
-            name: normalised(
-                self.reduction.columns[name].expand(parts[name].astype(np.float64))
-                if name in parts
-                else np.ones((count, profiles.shape[1])),
-                axis=0,
-            ).T
-            for name, count in self.column_counts.items()
+    def stable_fitter(self, ks: list[int], seed: int) -> Callable[[int], Factorization]:
+        starts = {
+            count: StableStart(self.matrices, self.observations.row_masses, count, seed)
+            for count in set(map(direction_count, ks))
         }
+        transposed = [scorer.matrix.T for scorer in self.scorers]
 
-    def describe(self, fit: Fit) -> Factorization:
-        weights = normalised(self.row_masses @ fit.memberships, axis=0)
+        def fit(k: int) -> Factorization:
+            shares = starts[direction_count(k)].memberships(k) + _DOUBT / k
+            profiles = np.concatenate([matrix @ shares for matrix in transposed])
+            # Only the profiles are handed on: every photo then chooses by its own entries.
+            equal = np.broadcast_to(np.float32(1), shares.shape)
+            return self._describe(
+                run_em(
+                    self.observations,
+                    equal if _EQ else shares,
+                    profiles,
+                    max_iterations=_MOST_ITERATIONS,
+                    tolerance=_TOLERANCE,
+                )
+            )
+
+        return fit
+
+    def fit_from_random(self, seed: int, k: int) -> Factorization:
+        random, data = np.random.default_rng([seed, k]), self.observations
+        return self._describe(
+            run_em(
+                data,
+                random.random((data.row_count, k), np.float32),
+                random.random((data.column_count, k), np.float32),
+                max_iterations=_MOST_ITERATIONS,
+                tolerance=_PLAIN_TOLERANCE,
+                momentum=0,
+            )
+        )
+
+    def _describe(self, fit: Fit) -> Factorization:
+        weights = normalised(self.observations.row_masses @ fit.memberships, axis=0)
+        scores = [
+            scorer.scores(fit.memberships, weights, fit.profiles[span])
+            for scorer, span in zip(self.scorers, self.expansion.spans.values(), strict=True)
+        ]
+        modularity, information = map(sum, zip(*scores, strict=True))
         order = np.argsort(-weights, kind="stable")
-        fit = Fit(fit.memberships[:, order], fit.profiles[:, order], fit.objectives, fit.converged)
-        weights = weights[order]
-        newman = information = 0.0
-        for name, profiles in self.split(fit.profiles).items():
-            matrix = sparse.coo_array(self.reduction.matrices[name])
-            total, rows, columns = matrix.sum(), matrix.sum(axis=1), matrix.sum(axis=0)
-            posterior = normalised(profiles * weights, axis=1)
-            t = matrix.data * (fit.memberships[matrix.row] * posterior[matrix.col]).sum(axis=1)
-            newman += t.sum() - (rows @ fit.memberships) @ (columns @ posterior) / total
-            information += t @ np.log(matrix.data * total / rows[matrix.row] / columns[matrix.col])
         return Factorization(
-            weights.size,
-            weights,
-            fit.objective,
-            fit.iterations,
-            fit.converged,
-            float(information - fit.objective),
-            float(newman),
-            fit,
-            self,
+            k=weights.size,
+            weights=weights[order],
+            objective=fit.objective,
+            iterations=fit.iterations,
+            converged=fit.converged,
+            relational_modularity=information - fit.objective,
+            modularity=modularity,
+            _memberships=fit.memberships.take(order, axis=1),
+            _profiles=fit.profiles.take(order, axis=1),
+            _expansion=self.expansion,
         )
