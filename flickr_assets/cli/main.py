@@ -20,6 +20,7 @@ COMMANDS = {
     "sql": "sql:sql",
     "search": "search:search",
     "recommend": "recommend:recommend",
+    "suggest-tags": "suggest:suggest_tags",
     "ui": "ui:ui",
     "settings": "settings:settings",
 }
