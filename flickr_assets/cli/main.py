@@ -12,6 +12,7 @@ from flickr_assets.errors import UserError
 # In the order of the help text.
 COMMANDS = {
     "demo": "demo:demo",
+    "import": "imports:import_",
     "add": "add:add",
     "remove": "add:remove",
     "crawl": "crawl:crawl",

@@ -30,4 +30,4 @@ class ComputeSettings(Section):
     workers: int = Field(0, ge=0)
     """Local worker processes; 0 means one for each core."""
     scheduler: str = ""
-    """Address of a Dask scheduler, such as tcp://127.0.0.1:8786, to use instead of local workers."""
+    """Address of a Dask scheduler, such as tcp://127.0.0.1:8786, to use instead of those."""

@@ -95,6 +95,15 @@ class DataFolder:
         finally:
             lock.release()
 
+    def is_locked(self, name: Lock) -> bool:
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self.root / "locks" / name, timeout=0):
+                return False
+        except Timeout:
+            return True
+
     def secret(self) -> str:
         """The folder's own random key, behind pseudonyms and the list of what was purged."""
         import secrets

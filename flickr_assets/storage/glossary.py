@@ -22,4 +22,6 @@ THEME = Column("theme", "INTEGER", "The theme's number within its group and K.")
 TOPIC = Column("topic", "INTEGER", "The topic's number, the same in every table.")
 RANK = Column("rank", "INTEGER", "The place in the list, from 1.")
 
-GLOSSARY = {column.name: column for column in list(globals().values()) if isinstance(column, Column)}
+GLOSSARY = {
+    column.name: column for column in list(globals().values()) if isinstance(column, Column)
+}

@@ -18,6 +18,19 @@ if TYPE_CHECKING:
     from flickr_assets.settings import Settings
     from flickr_assets.storage.folder import DataFolder
 
+# The last step, which loads every other step's tables.
+WAREHOUSE = "warehouse"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A query that returns offending rows. It runs before its step's result is kept."""
+
+    name: str
+    description: str
+    query: str
+    is_blocking: bool = True
+
 
 @dataclass(frozen=True)
 class Step:
@@ -47,6 +60,15 @@ class Step:
     """Steps that come first without making it stale, such as the pulls whose raw data it reads."""
     probe: str | None = None
     """`(DataFolder) -> str`: a quick fingerprint of the raw data that it reads."""
+    checks: tuple[Check, ...] = ()
+    query: str | None = None
+    """The SQL of a SQL model."""
+    problem: str | None = None
+    """Why a SQL model cannot run. It is reported as that step's failure, and stops no other."""
+
+    @property
+    def all_inputs(self) -> tuple[str, ...]:
+        return (*self.inputs, *self.optional_inputs)
 
 
 @dataclass(frozen=True)

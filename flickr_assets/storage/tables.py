@@ -1,4 +1,4 @@
-"""How a table is declared. DuckDB comments, Dagster's metadata and the docs all derive from this."""
+"""How a table is declared. DuckDB comments, Dagster's metadata and the docs derive from this."""
 
 from dataclasses import dataclass, replace
 from typing import Literal

@@ -1,0 +1,1 @@
+"""The SQL models, as a package so that the wheel carries them."""

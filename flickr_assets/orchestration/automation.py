@@ -1,0 +1,84 @@
+"""Jobs, the two crawl schedules, and the sensor that keeps the warehouse and partitions current."""
+
+from datetime import time
+from typing import Any, get_args
+
+import dagster as dg
+
+from flickr_assets.crawl.following import followed_groups
+from flickr_assets.orchestration.assets import OP_NAME, define_assets
+from flickr_assets.orchestration.freshness import State
+from flickr_assets.orchestration.graph import load_graph
+from flickr_assets.orchestration.instance import add_partitions, known_groups
+from flickr_assets.settings.running import Weekday
+from flickr_assets.storage.folder import DataFolder
+from flickr_assets.storage.steps import WAREHOUSE
+
+CRAWL_JOB = "crawl_and_refresh"
+
+
+def define_all(folder: DataFolder) -> dg.Definitions:
+    graph = load_graph(folder)
+    times = folder.settings().schedule
+    crawl = dg.define_asset_job(
+        CRAWL_JOB, description="Pulls what is new from Flickr, then recomputes what is stale."
+    )
+    refresh = dg.define_asset_job(
+        "refresh",
+        [name for name, step in graph.steps.items() if not step.is_pull],
+        description="Recomputes what is stale, without calling Flickr.",
+    )
+    warehouse = dg.define_asset_job(
+        "build_warehouse", [WAREHOUSE], description="Loads the current results into flickr.duckdb."
+    )
+
+    def schedule(name: str, at: time, day: int | str, is_full: bool) -> dg.ScheduleDefinition:
+        return dg.ScheduleDefinition(
+            name=name,
+            job=crawl,
+            cron_schedule=f"{at.minute} {at.hour} * * {day}",
+            execution_timezone=times.timezone.key,
+            execution_fn=lambda _context: _crawl_request(folder, is_full),
+        )
+
+    return dg.Definitions(
+        assets=[define_assets(folder, graph)],
+        jobs=[crawl, refresh, warehouse],
+        schedules=[
+            schedule("daily_crawl", times.daily_at, "*", is_full=False),
+            schedule(
+                "weekly_full_crawl",
+                times.weekly_at,
+                get_args(Weekday).index(times.weekly_on),
+                is_full=True,
+            ),
+        ],
+        sensors=[_keep_current(folder, warehouse)],
+        executor=dg.in_process_executor,
+    )
+
+
+def _crawl_request(folder: DataFolder, is_full: bool) -> dg.RunRequest | dg.SkipReason:
+    if not followed_groups(folder):
+        return dg.SkipReason("No group is followed. Add one with `flickr-assets add`.")
+    return dg.RunRequest(run_config={"ops": {OP_NAME: {"config": {"full": is_full}}}})
+
+
+def _keep_current(folder: DataFolder, job: Any) -> dg.SensorDefinition:
+    @dg.sensor(job=job, minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
+    def keep_warehouse_current(
+        context: dg.SensorEvaluationContext,
+    ) -> dg.RunRequest | dg.SkipReason:
+        """Adds a partition for each new group, and rebuilds the warehouse when it falls behind."""
+        add_partitions(context.instance, known_groups(folder).values())
+        state = State(folder)
+        if not state.ledger.results() or folder.is_locked("build"):
+            return dg.SkipReason("Nothing is materialized yet, or a run is at work.")
+        wanted = state.versions(state.graph.steps[WAREHOUSE], None)
+        built = state.ledger.get(WAREHOUSE)
+        if built and built.versions == wanted:
+            return dg.SkipReason("The warehouse is up to date.")
+        # One request for each state: a build that fails is not tried again every few seconds.
+        return dg.RunRequest(run_key=f"{wanted.inputs}-{built and built.computed_at}")
+
+    return keep_warehouse_current

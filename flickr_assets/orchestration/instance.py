@@ -1,0 +1,67 @@
+"""The Dagster instance in a data folder, and its partitions: one for each group."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+import dagster as dg
+from dagster._core.instance.ref import InstanceRef
+
+from flickr_assets.crawl.following import followed_groups
+from flickr_assets.importers.catalog import imported_groups
+from flickr_assets.storage.files import replacing
+from flickr_assets.storage.folder import DataFolder
+
+PARTITIONS = "groups"
+
+_CONFIGURATION = """\
+# Written by flickr-assets, which restores it when it changes.
+telemetry: {enabled: false}
+nux: {enabled: false}
+event_log_storage:
+  module: flickr_assets.orchestration.event_log
+  class: PooledEventLog
+  config: {base_dir: {env: DAGSTER_HOME}}
+run_coordinator: {module: dagster.core.run_coordinator, class: DefaultRunCoordinator}
+"""
+
+
+def prepare_home(folder: DataFolder) -> dict[str, str]:
+    """Configure Dagster's home, and return the environment that points Dagster at it."""
+    path = folder.dagster_home / "dagster.yaml"
+    if not path.exists() or path.read_text() != _CONFIGURATION:
+        with replacing(path) as draft:
+            draft.write_text(_CONFIGURATION)
+    return {"DAGSTER_HOME": str(folder.dagster_home), "DAGSTER_DISABLE_TELEMETRY": "1"}
+
+
+def open_instance(folder: DataFolder) -> dg.DagsterInstance:
+    prepare_home(folder)
+    event_log = {
+        "module": "flickr_assets.orchestration.event_log",
+        "class": "PooledEventLog",
+        "config": {"base_dir": str(folder.dagster_home)},
+    }
+    home = str(folder.dagster_home)
+    return dg.DagsterInstance.from_ref(
+        InstanceRef.from_dir(home, overrides={"event_log_storage": event_log})
+    )
+
+
+def partition_key(group_id: str) -> str:
+    """The group's id, unless Dagster forbids something in it."""
+    if re.search(r"\.\.\.|[\x00-\x1f|]", group_id):
+        return "%" + quote(group_id, safe="").replace(".", "%2E")
+    return group_id
+
+
+def known_groups(folder: DataFolder) -> dict[str, str]:
+    """The id of every imported or followed group, by its partition key."""
+    group_ids = {*imported_groups(folder), *followed_groups(folder)}
+    return {partition_key(group_id): group_id for group_id in sorted(group_ids)}
+
+
+def add_partitions(instance: dg.DagsterInstance, group_ids: Iterable[str]) -> None:
+    held = set(instance.get_dynamic_partitions(PARTITIONS))
+    if new := [key for key in map(partition_key, group_ids) if key not in held]:
+        instance.add_dynamic_partitions(PARTITIONS, new)

@@ -1,0 +1,44 @@
+"""One run's work, in order: the pulls, then the steps, then the expiry of crawled pixels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from flickr_assets.crawl.following import follow
+from flickr_assets.orchestration.engine import Event, materialize
+from flickr_assets.orchestration.graph import Graph
+from flickr_assets.orchestration.instance import known_groups, partition_key
+from flickr_assets.orchestration.pulls import pull_all
+from flickr_assets.storage import pixels
+from flickr_assets.storage.folder import DataFolder
+from flickr_assets.storage.ledger import Ledger
+from flickr_assets.storage.steps import Pull
+
+
+@dataclass(frozen=True)
+class Selection:
+    names: set[str]
+    group_ids: list[str] | None = None
+    is_full: bool = False
+    max_calls: int | None = None
+
+
+def chosen_groups(folder: DataFolder, keys: Sequence[str]) -> list[str]:
+    """The groups behind partition keys or ids. Any other key is a group typed into the UI."""
+    held = {result.group_id for result in Ledger(folder).results() if result.group_id}
+    known = {partition_key(group_id): group_id for group_id in held} | known_groups(folder)
+    known |= {group_id: group_id for group_id in known.values()}
+    new = [key for key in keys if key not in known]
+    return [known[key] for key in keys if key in known] + (follow(folder, new) if new else [])
+
+
+def run_selection(
+    folder: DataFolder, graph: Graph, selection: Selection, run_id: str
+) -> Iterator[Event]:
+    settings = folder.require().settings()
+    steps = [step for step in graph.steps.values() if step.name in selection.names]
+    if pulls := [step for step in steps if step.is_pull]:
+        pull = Pull(folder, settings, selection.group_ids, selection.is_full, selection.max_calls)
+        yield from pull_all(pull, pulls)
+    if names := [step.name for step in steps if not step.is_pull]:
+        yield from materialize(folder, graph, names, selection.group_ids, run_id)
+    pixels.expire(folder, settings)
