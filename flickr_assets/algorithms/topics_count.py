@@ -12,6 +12,7 @@ from flickr_assets.algorithms.topics import Corpus
 CANDIDATES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32, 40, 50, 64, 80, 100)
 # The fewest topics win that give this share of the best gain over a single topic.
 ENOUGH_GAIN = 0.95
+_NOISE_NATS = 0.005
 # Maximum likelihood gives unseen pairs no chance, so predictions mix in the tags' overall shares.
 _BACKGROUND = 0.1
 _PATIENCE = 2
@@ -50,5 +51,5 @@ def choose_topic_count(
         if max(list(curve.values())[-_PATIENCE:]) < max(curve.values()):
             break
     best = max(curve.values())
-    enough = best - (1 - ENOUGH_GAIN) * (best - curve[1])
+    enough = best - max((1 - ENOUGH_GAIN) * (best - curve[1]), _NOISE_NATS)
     return min(count for count, likelihood in curve.items() if likelihood >= enough), curve

@@ -47,7 +47,7 @@ def recommend(
                 "or crawl the photos and then `flickr-assets run`."
             )
         found = warehouse.execute(
-            f'select rank, group_id as "group", name, {_COLUMNS[kind]}'
+            f"select rank, group_id, coalesce(name, '') as name, {_COLUMNS[kind]}"
             f" from recommend_for_{kind}({wanted}) order by rank limit {limit}"
         )
         headings, rows = [column[0] for column in found.description], found.fetchall()

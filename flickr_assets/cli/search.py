@@ -11,6 +11,7 @@ from flickr_assets.errors import UserError
 from flickr_assets.storage.folder import DataFolder
 
 MOST_WORDS = 50
+_WITH_NAMES = "select * replace (coalesce(name, '') as name)"
 
 
 def search(
@@ -51,11 +52,11 @@ def search(
         if known := [word for word, is_known, _ in terms if is_known]:
             print(plain(f"Groups for {', '.join(known)}:"))
             print_table(
-                ("rank", "group", "name", "points", "topics", "tags", "name"),
-                rows(f"from search_groups({query}) limit {limit}"),
+                ("rank", "group_id", "name", "points", "by topics", "by tags", "by name"),
+                rows(f"{_WITH_NAMES} from search_groups({query}) order by rank limit {limit}"),
             )
         if any(is_in_topics for *_, is_in_topics in terms):
-            _print_senses(rows(f"from search_senses({query})"))
+            _print_senses(rows(f"{_WITH_NAMES} from search_senses({query})"))
         elif not rows("from topics limit 1"):
             print("\nThere are no topics, so only names were searched; `status` gives the reason.")
         elif known:
@@ -66,6 +67,6 @@ def _print_senses(rows: list[tuple]) -> None:
     for (topic, label, share), experts in groupby(rows, key=lambda row: row[:3]):
         print("\n" + plain(f"Topic {topic} ({label}), {share:.0%} of the query:"))
         print_table(
-            ("rank", "group", "name", "P(topic | group)"),
+            ("rank", "group_id", "name", "P(topic | group)"),
             ((*expert[3:6], f"{expert[6]:.2f}") for expert in experts),
         )
