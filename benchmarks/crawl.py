@@ -26,6 +26,7 @@ from urllib.parse import urlencode
 from benchmarks.harness import COMMAND, real_data, report, run_measured
 from flickr_assets.crawl import layout
 from flickr_assets.crawl.client import read_answer
+from flickr_assets.crawl.following import completeness
 from flickr_assets.crawl.journal import read_entries
 from flickr_assets.crawl.paging import PER_PAGE
 from flickr_assets.simulator import presets
@@ -79,6 +80,12 @@ def compare_under_faults(clean):
     report(f"records that differ, of {sum(map(len, expected.values()))}", different, at_most=0)
 
 
+def run_crawl(rig):
+    measured = run_measured(COMMAND, "crawl", "--data", rig.folder.root)
+    assert all(row["is_truncated"] is False for row in completeness(rig.folder))
+    return measured
+
+
 def time_command(rig, scratch):
     first = rig.twin("urls")
     first.crawl()
@@ -97,14 +104,15 @@ def time_command(rig, scratch):
     for turn in range(3):
         bare.append(run_measured(sys.executable, "-c", BARE_GETS, urls))
         start.append(run_measured(sys.executable, "-c", DAGSTER_START))
-        command.append(run_measured(COMMAND, "crawl", "--data", rig.twin(str(turn)).folder.root))
+        command.append(run_crawl(rig.twin(str(turn))))
     (bare, _), (start, _), (seconds, peak) = min(bare), min(start), min(command)
     report("bare GETs", bare, " s")
     report("Dagster's start-up", start, " s")
     report("flickr-assets crawl", seconds, " s")
     report("crawl / (bare GETs + Dagster's start-up)", seconds / (bare + start), at_most=2)
+    report("crawl / (2 x bare GETs + Dagster's start-up)", seconds / (2 * bare + start))
     tenth = Rig(rig.flickr, scratch / "tenth", rig.group_ids[::10])
-    report("peak, 12 pools", run_measured(COMMAND, "crawl", "--data", tenth.folder.root)[1], " MB")
+    report("peak, 12 pools", run_crawl(tenth)[1], " MB")
     report("peak, 120 pools", peak, " MB")
 
 

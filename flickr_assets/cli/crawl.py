@@ -82,16 +82,19 @@ def crawl(
 
 def _print_completeness(folder: DataFolder, group_ids: list[str] | None) -> None:
     from flickr_assets.crawl.following import completeness
-    from flickr_assets.crawl.rounds import is_interrupted
+    from flickr_assets.crawl.rounds import latest_round
 
     rows = [
-        [row[column] for column in _SHOWN.values()]
+        ["" if row[column] is None else row[column] for column in _SHOWN.values()]
         for row in completeness(folder)
         if row["is_followed"] and (group_ids is None or row["group_id"] in group_ids)
     ]
     if rows:
         print_table(list(_SHOWN), rows)
-    if is_interrupted(folder):
+    round_ = latest_round(folder)
+    for what, count in round_.counts.items():
+        print(f"{what.capitalize()}: {count:,}")
+    if round_.is_open:
         print("The crawl stopped before its end. The next one goes on from there.")
     print("`flickr-assets run` brings the tables up to date.")
 

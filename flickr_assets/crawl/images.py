@@ -21,7 +21,7 @@ from flickr_assets.settings.crawl import is_loopback
 from flickr_assets.storage import pixels
 from flickr_assets.storage.files import text_digest
 from flickr_assets.storage.folder import DataFolder
-from flickr_assets.storage.steps import Metadata, Pull, Pulled
+from flickr_assets.storage.steps import Pull, Pulled
 
 _GONE_STATUSES = (403, 404, 410)
 _JPEG_START = b"\xff\xd8"
@@ -97,14 +97,13 @@ def pull_images(pull: Pull) -> Iterator[Pulled]:
         return
     if pull.is_full:
         folders.unavailable_images.unlink(missing_ok=True)
-    with holding_open(pull):
+    with holding_open(pull) as counts:
         wanted, wanted_count = wanted_images(pull)
-        counts = _fetch_all(pull, wanted)
-    pending_count = wanted_count - counts.total()
-    if not pending_count and pull.group_ids is None:
+        counts.update(_fetch_all(pull, wanted))
+        counts["images pending"] = wanted_count - counts.total()
+    if not counts["images pending"] and pull.group_ids is None:
         folders.refetched_images.unlink(missing_ok=True)
-    metadata: Metadata = {**counts, "images pending": pending_count}
-    yield Pulled(None, metadata=metadata)
+    yield Pulled(None, metadata={**counts})
 
 
 def _fetch_all(pull: Pull, wanted: dict[str, str]) -> Counter[str]:

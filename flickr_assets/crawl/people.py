@@ -31,9 +31,8 @@ def pull_people(pull: Pull) -> Iterator[Pulled]:
     if pull.is_stopped:
         yield Pulled(None, "skipped", STOPPED)
         return
-    counts: Counter[str] = Counter()
     try:
-        with calling(pull, crawl.people_calls) as source, holding_open(pull):
+        with calling(pull, crawl.people_calls) as source, holding_open(pull) as counts:
             try:
                 _crawl_users(pull, source, counts)
             except BudgetSpent:

@@ -2,9 +2,10 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from flickr_assets.crawl import layout
 from flickr_assets.crawl.client import Client, Halt
@@ -28,6 +29,8 @@ class Round:
     started_at: float = 0.0
     is_full: bool = False
     is_open: bool = False
+    counts: dict[str, int] = field(default_factory=dict)
+    """Of the people and images that its latest part dealt with."""
 
     def has_done(self, note: layout.Note | None) -> bool:
         """Whether a finished pass counts for this round."""
@@ -41,28 +44,30 @@ class Round:
 
 def current_round(folder: DataFolder, is_full: bool) -> Round:
     """The interrupted round if there is one and it is thorough enough, or else a new one."""
-    last = _read_round(folder)
+    last = latest_round(folder)
     if last.is_open and (last.is_full or not is_full):
-        return last
+        return replace(last, counts={})
     return Round(time.time(), is_full)
 
 
-def is_interrupted(folder: DataFolder) -> bool:
-    return _read_round(folder).is_open
-
-
 @contextmanager
-def holding_open(pull: Pull, round_: Round | None = None) -> Iterator[None]:
-    """Mark a round, by default the latest, as interrupted until the block ends unstopped."""
-    round_ = round_ or _read_round(pull.folder)
+def holding_open(pull: Pull, round_: Round | None = None) -> Iterator[Counter[str]]:
+    """Mark a round, by default the latest, as interrupted until the block ends unstopped.
+
+    What the block counts in the yielded counter is kept with the round.
+    """
+    round_ = round_ or latest_round(pull.folder)
     _write_round(pull.folder, replace(round_, is_open=True))
+    counts: Counter[str] = Counter()
     try:
-        yield
+        yield counts
     except UserError as error:
         # A pull that failed has ended too: the next crawl is a new one.
         _write_round(pull.folder, replace(round_, is_open=isinstance(error, Halt)))
         raise
-    _write_round(pull.folder, replace(round_, is_open=pull.is_stopped))
+    _write_round(
+        pull.folder, replace(round_, is_open=pull.is_stopped, counts={**round_.counts, **counts})
+    )
 
 
 @contextmanager
@@ -78,7 +83,7 @@ def calling(pull: Pull, most_calls: int | None = None) -> Iterator[Source]:
                 pull.calls_left -= client.call_count
 
 
-def _read_round(folder: DataFolder) -> Round:
+def latest_round(folder: DataFolder) -> Round:
     try:
         return Round(**json.loads(layout.CrawlFolders(folder).round_file.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
