@@ -12,8 +12,9 @@ class VisualSettings(Section):
 
     relation: Literal["anchors", "logistic"] = "anchors"
     """`anchors` ties each photo to those that it resembles; `logistic` is Lin's dense matrix."""
-    weight: float = Field(3.0, ge=0)
-    """Weight of the visual relation where every photo has features; 0 leaves it out."""
+    weight: float = Field(2.0, ge=0, le=1000)
+    """Weight of the visual relation; 0 leaves it out. With `anchors` it rises up to threefold in
+    groups of under 1,000 photos. It falls with the share of photos that lack features."""
     look_alikes: int = Field(5, ge=1, le=100)
     """Look-alikes listed for each photo."""
     keep_pixels_hours: float = Field(24, ge=0)

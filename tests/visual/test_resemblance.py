@@ -9,7 +9,7 @@ from flickr_assets import describe_image
 from flickr_assets.algorithms.visual_neighbours import nearest
 from flickr_assets.algorithms.visual_space import unit_rows
 from flickr_assets.analysis.visual.look_alikes import duplicate_sets, look_alikes, nearest_photos
-from flickr_assets.analysis.visual.relation import MOST_ANCHORS, fit_visual_relation
+from flickr_assets.analysis.visual.relation import MOST_ANCHORS, MOST_BOOST, fit_visual_relation
 from flickr_assets.errors import Skipped
 from flickr_assets.images.vocabulary import built_in_space, feature_vector
 from flickr_assets.settings import Settings
@@ -70,7 +70,7 @@ def test_photos_without_comparable_features_have_empty_rows_and_no_look_alikes()
     ids = [*features["photo_id"], "no pixels", "none either"]
     relation = fit_visual_relation(ids, features, Settings())
     assert relation.rows(ids, features).sum(axis=1) == pytest.approx([1] * 30 + [0] * 10)
-    assert relation.weight == pytest.approx(Settings().visual.weight * 0.75)
+    assert relation.weight == pytest.approx(Settings().visual.weight * MOST_BOOST * 0.75)
     places, _ = nearest_photos(ids, ids, features, 35)
     assert places.max() == 29 and (places[30:] == -1).all() and (places[:, 30:] == -1).all()
 

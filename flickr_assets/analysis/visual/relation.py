@@ -12,7 +12,11 @@ from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors
 from flickr_assets.settings import Settings
 
 MOST_ANCHORS = 512
-ANCHORS_OF_PHOTO = 6
+ANCHORS_OF_PHOTO = 10
+# In a small group owner, tags and time all mark the same few outings, and together outvote the
+# look. Below this size the weight therefore rises, to at most so many times.
+SMALL_GROUP = 1000
+MOST_BOOST = 3.0
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,11 @@ class Anchors:
         return len(self.points)
 
     def entries(self, photos: Descriptors) -> tuple[np.ndarray, np.ndarray]:
-        count = min(ANCHORS_OF_PHOTO, max(2, self.width // 4))
-        columns, _ = nearest(photos.map(self.embedding), self.points, count)
-        return columns, np.full(columns.shape, 1 / count)
+        """Each anchor counts by its lead over the first one left out, so none drops out abruptly."""
+        count = min(ANCHORS_OF_PHOTO, (self.width + 1) // 2)
+        columns, cosines = nearest(photos.map(self.embedding), self.points, count + 1)
+        leads = cosines[:, :-1] - cosines[:, -1:] + 1e-6
+        return columns[:, :-1], leads / leads.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ class VisualRelation:
     space: str
     columns: Anchors | Logistic
     weight: float
-    """`visual.weight`, in proportion to the share of photos that have features."""
+    """`visual.weight`, adjusted to the group's size and the share of it that has features."""
 
     def rows(self, photo_ids: Ids, features: pl.DataFrame) -> sparse.csr_array:
         """One row for each photo, old or new. It is empty without features in this space."""
@@ -85,8 +91,9 @@ def fit_visual_relation(
     sample = photos.sample()
     if (sample == sample[0]).all():
         return None
-    with one_thread():
-        is_papers = settings.visual.relation == "logistic"
-        columns = Logistic(Scaling.of(sample)) if is_papers else Anchors.of(photos, settings.seed)
     weight = settings.visual.weight * len(photos) / len(photo_ids)
-    return VisualRelation(photos.space, columns, weight)
+    if settings.visual.relation == "logistic":
+        return VisualRelation(photos.space, Logistic(Scaling.of(sample)), weight)
+    boost = float(np.clip(np.sqrt(SMALL_GROUP / len(photo_ids)), 1, MOST_BOOST))
+    with one_thread():
+        return VisualRelation(photos.space, Anchors.of(photos, settings.seed), weight * boost)
