@@ -16,10 +16,10 @@ class RelationWeights(Section):
 
     user: float = Field(1.0, ge=0, le=1000)
     """Who owns the photo."""
-    tag: float = Field(1.0, ge=0, le=1000)
+    tag: float = Field(2.0, ge=0, le=1000)
     """The photo's tags."""
-    time: float = Field(1.0, ge=0, le=1000)
-    """The photo's time slot."""
+    time: float = Field(0.5, ge=0, le=1000)
+    """The photo's time slot. At the weight of the tags, themes are mostly years."""
     place: float = Field(0.0, ge=0, le=1000)
     """Where the photo was taken, in map cells of about 100, 10 and 1 km."""
     title: float = Field(0.0, ge=0, le=1000)

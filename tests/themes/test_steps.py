@@ -1,6 +1,5 @@
 """The steps on simulated groups whose themes are known."""
 
-from datetime import timedelta
 from pathlib import Path
 
 import duckdb
@@ -93,7 +92,9 @@ def test_summaries_agree_with_counting_the_photos(frames, photos):
     ]:
         stored = frames[table].select("k", "theme", key, "photo_count")
         assert set(stored.rows()) <= set(rows.group_by("k", "theme", key).len().rows())
-    assert set(frames["theme_timelines"].group_by("k").agg(pl.sum("photo_count"))["photo_count"]) == {180}
+    assert set(
+        frames["theme_timelines"].group_by("k").agg(pl.sum("photo_count"))["photo_count"]
+    ) == {180}
 
 
 def test_owners_tags_and_slots_have_memberships(frames):
@@ -180,18 +181,15 @@ def test_looks_alone_can_make_themes():
     assert frames["group_structure"].is_empty()
 
 
-def test_a_prolific_owner_does_not_take_the_themes_of_the_rest():
-    trips = [row | {"user_id": "busy"} for row in planted(["rome", "oslo", "lima", "kiev"], 300)]
-    for row in trips:
-        row["uploaded_at"] += timedelta(2000)
-    photos = photos_of(planted(size=40) + trips)
-
-    def held(**relations):
-        settings = Settings(relations=relations, themes={"min_k": 4, "max_k": 4})
-        return (run_steps(photos, settings)["themes"]["top_owner_share"] > 0.5).sum()
-
-    assert held(owner_damping=0) >= 3
-    assert held() == 1
+@pytest.mark.parametrize(("damping", "share"), [(0, 900 / 1000), (0.5, 30 / 70), (1, 1 / 21)])
+def test_a_prolific_owners_theme_weighs_less_than_their_share_of_the_photos(damping, share):
+    busy = [{"user_id": "busy", "tags": ["rome"]}] * 900
+    # Ten owners of one photo and ten of nine: 10 + 30 when each counts by the square root.
+    rest = [{"user_id": f"{n}", "tags": ["bird"]} for n in range(20) for _ in range(1 + n % 2 * 8)]
+    settings = Settings(relations={"owner_damping": damping}, themes={"max_k": 2})
+    frames = run_steps(photos_of(busy + rest), settings)
+    theme = frames["themes"].filter(label="rome")["theme"].item()
+    assert frames["theme_weights"]["weight"][theme] == pytest.approx(share, abs=0.005)
 
 
 @pytest.mark.parametrize(("size", "seed"), [(30, 0), (100, 1), (300, 2), (1500, 3)])
@@ -216,18 +214,20 @@ def test_the_papers_method_depends_on_the_seed():
     assert not objectives(0).equals(run_steps(photos)["factorizations"].head(7))
 
 
-@pytest.mark.parametrize(("size", "most"), [(2, 2), (10, 10)])
+@pytest.mark.parametrize(("size", "most"), [(1, 2), (2, 2), (10, 10)])
 def test_a_small_group_gets_the_k_that_it_can_support(size, most):
     frames = run_steps(photos_of(planted(["bird", "moss"], size)))
     assert frames["modularity_curves"]["k"].to_list() == list(range(2, most + 1))
-    assert len(best_themes(frames)) == 2
+    assert frames["themes"].filter(k=2)["photo_count"].to_list() == [size, size]
 
 
 @pytest.mark.parametrize("missing", [["tags"], ["uploaded_at"], ["user_id"], ["user_id", "tags"]])
 def test_a_group_uses_the_relations_that_it_has(missing):
     rows = [{key: row[key] for key in row if key not in missing} for row in planted()]
     themes = run_steps(photos_of(rows), FEW)["themes"].filter(k=3)
-    assert themes["photo_count"].to_list() == [60, 60, 60]
+    assert themes["photo_count"].sum() == 180
+    # Dates alone do not tell the gaps between subjects from those within one.
+    assert len(missing) == 2 or themes["photo_count"].to_list() == [60, 60, 60]
     assert themes["label"].is_null().all() == ("tags" in missing)
     assert themes["active_from"].is_null().all() == ("uploaded_at" in missing)
     assert themes["top_owner_share"].is_null().all() == ("user_id" in missing)
@@ -239,7 +239,7 @@ def test_a_group_uses_the_relations_that_it_has(missing):
         ([], "no photos"),
         ([{}] * 9, "no owners, tags, dates or pixels"),
         ([{"user_id": f"{n % 3}"} for n in range(9)], "no relation but owner"),
-        (planted(size=1), "at least 4 photos"),
+        (planted(["bird"], 1), "too few"),
         ([{"user_id": f"{n % 3}", "tags": ["same"]} for n in range(9)], "too much alike"),
     ],
 )

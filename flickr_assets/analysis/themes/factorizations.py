@@ -77,14 +77,12 @@ def _supported_ks(problem: Problem, settings: ThemeSettings) -> list[int]:
     others = [name for name in problem.matrices if name != "user"]
     if not others:
         raise Skipped("it has no relation but owner: no tags, dates or pixels")
-    most = problem.most_themes()
-    if len(problem) < 2 * settings.min_k:
-        raise Skipped(
-            f"{settings.min_k} themes need at least {2 * settings.min_k} photos with data"
-        )
-    if most < settings.min_k or problem.distinct_rows(others) == 1:
-        raise Skipped(f"its photos are too much alike to make {settings.min_k} themes")
-    return list(range(settings.min_k, min(settings.max_k, most) + 1))
+    distinct = problem.distinct_rows(list(problem.matrices))
+    if distinct < settings.min_k or problem.distinct_rows(others) == 1:
+        raise Skipped(f"its photos are too few or too much alike to make {settings.min_k} themes")
+    # Past one theme for every two photos, a fit only lists the photos.
+    most = min(settings.max_k, distinct, max(len(problem) // 2, settings.min_k))
+    return list(range(settings.min_k, most + 1))
 
 
 def _features(

@@ -84,10 +84,6 @@ class Problem:
             prints += self.matrices[name] @ random.random(self.matrices[name].shape[1])
         return len(np.unique(prints))
 
-    def most_themes(self) -> int:
-        """A theme needs two photos, and photos that are the same cannot be parted."""
-        return min(len(self) // 2, self.distinct_rows(list(self.matrices)))
-
 
 def stored_photo_ids(group: Group) -> pl.Series:
     """The ids of the rows of the group's matrices."""
