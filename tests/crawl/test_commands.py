@@ -74,7 +74,8 @@ def test_the_key_is_in_no_file_log_or_output(rig):
     rig.faults.at_random(0.2)
     rig.faults.inject(Fault.RESET, "getPhotos", times=math.inf, group_id=rig.group_id)
     code, failed = command(rig, "crawl")
-    assert (code, "Traceback" in failed) == (1, False)
+    assert code == 1
+    assert "Traceback" not in failed
     assert "failed 8 times" in failed
     rig.flickr.quota = 0
     code, refused = command(rig, "crawl")
