@@ -11,6 +11,7 @@ from flickr_assets.analysis.tagging.ranker import Ranker
 from flickr_assets.analysis.tagging.suggesting import suggest
 from flickr_assets.errors import UserError
 from flickr_assets.importers.reading import read_photos
+from flickr_assets.progress import progress
 from flickr_assets.storage.database import Connection, open_warehouse
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.frames import register
@@ -61,10 +62,14 @@ def suggest_tags(
         known = pl.DataFrame(warehouse.sql(_KNOWN, params={"group": group}))
         register(warehouse, "wanted", pl.concat([known[["photo_id"]], new[["photo_id"]]]))
         features = pl.DataFrame(warehouse.sql(_FEATURES))
-    if images:
-        features = _with_given(features, _described(Path(images), new), known, images)
-    if vectors:
-        features = _with_given(features, _vectors(Path(vectors), new), known, vectors)
+    for source, read in ((images, _described), (vectors, _vectors)):
+        if source:
+            given = read(Path(source), new)
+            features = _with_given(features, given, known, source)
+            if missing := len(new) - len(given):
+                print(
+                    f"{missing:,} of the photos have nothing usable in {source}.", file=sys.stderr
+                )
     return suggest(ranker, known, new, features)
 
 
@@ -132,27 +137,21 @@ def _described(directory: Path, new: pl.DataFrame) -> pl.DataFrame:
         if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file()
         if (photo_id := photo_id_in(path.name, wanted)) and photo_id in wanted
     }
-    described = describe_batch(
-        ImageFile(photo_id, path.read_bytes(), "", "") for photo_id, path in files.items()
-    ).drop_nulls("features")
-    if 0 < len(described) < len(wanted):
-        missing = len(wanted) - len(described)
-        print(f"{missing:,} of the photos have no readable image.", file=sys.stderr)
-    return described
+    # One at a time, since originals are large.
+    rows = [describe_batch([])]
+    with progress("Describing images", len(files)) as advance:
+        for photo_id, path in files.items():
+            rows.append(describe_batch([ImageFile(photo_id, path.read_bytes(), "", "")]))
+            advance(1)
+    return pl.concat(rows).drop_nulls("features")
 
 
 def _vectors(file: Path, new: pl.DataFrame) -> pl.DataFrame:
-    import numpy as np
+    """The file goes through `import`'s checks, into a folder that is then thrown away."""
+    from flickr_assets.images.store import import_vectors
+    from flickr_assets.storage.pixels import PixelFolders, feature_files
 
-    from flickr_assets.images.vector_files import open_vectors
-
-    opened, wanted = open_vectors(file), set(new["photo_id"])
-    rows = {
-        photo_id: vector.tolist()
-        for photo_ids, values in opened.batches()
-        for photo_id, vector in zip(photo_ids, values, strict=True)
-        if photo_id in wanted and np.isfinite(vector).all()
-    }
-    schema = {"photo_id": pl.String, "features": pl.List(pl.Float32)}
-    frame = pl.DataFrame({"photo_id": list(rows), "features": list(rows.values())}, schema)
-    return frame.with_columns(space=pl.lit(opened.space))
+    with TemporaryDirectory() as scratch:
+        import_vectors(folder := DataFolder(scratch).create(), file, set(new["photo_id"]))
+        rows = pl.scan_parquet(feature_files(PixelFolders(folder).vectors), glob=False)
+        return rows.join(new.lazy(), "photo_id", "semi").collect()

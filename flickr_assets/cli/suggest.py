@@ -1,5 +1,6 @@
 """The `suggest-tags` command."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -37,10 +38,14 @@ def suggest_tags(
 
     Example: flickr-assets suggest-tags --group yosemite new-photos.csv
     """
+    # Collecting while the libraries load would cost a tenth of the command's time.
+    gc.disable()
     import polars as pl
 
     from flickr_assets import suggestions
 
+    gc.freeze()
+    gc.enable()
     found = suggestions.suggest_tags(file, group, data=data, images=images, vectors=vectors)
     texts = pl.col("photo_id", "tag").str.replace_all(r"\p{Cc}", "\ufffd")
     safe = found.with_columns(texts.str.replace(_FORMULA_START, "'$0"))

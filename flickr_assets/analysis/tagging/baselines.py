@@ -58,7 +58,7 @@ def by_themes(
         chosen = {name: matrices[name] for name in names}
         # Every photo counts alike, as in the paper and in the measures.
         problem = Problem(chosen, np.ones(len(train)), weights)
-        k = min(settings.tagging.k, max(problem.most_themes(), 1))
+        k = min(settings.tagging.k, max(problem.distinct_rows(names) // 2, 1))
         sweep = problem.fit([k], settings.seed, settings.themes)
         fit, z = sweep[k], sweep[k].z
         given = {name: unseen[name] for name in names if name != "tag"}

@@ -1,4 +1,4 @@
-"""How alike a photo and each of its owner's other photos are: the first network's signals."""
+"""How alike a photo and each of its owner's other photos are: what the likeness network reads."""
 
 from dataclasses import dataclass
 
@@ -30,6 +30,7 @@ PRIOR = {
     "typed_covering": 0.0,
     "has_typed": -1.0,
     "looks_alike": 1.0,
+    "has_pixels": 0.0,
     "tag_count": 0.0,
     "tags_from_title": 0.0,
 }
@@ -117,6 +118,7 @@ def likeness_signals(
         "typed_covering": typed[1],
         "has_typed": np.diff(photos.tags.indptr)[rows] > 0,
         "looks_alike": entries(looks, rows, others),
+        "has_pixels": np.diff(looks.indptr)[rows] > 0,
         "tag_count": np.log(memory.tag_counts[others]) / 3,
         "tags_from_title": memory.titled_counts[others] / memory.tag_counts[others],
     }

@@ -12,6 +12,8 @@ from flickr_assets.errors import Skipped
 
 DAY = 86_400
 CLOCKS = ("uploaded_at", "added_at", "taken_at")
+_WORD = r"[\p{L}\p{M}]+|\p{N}+"
+_CLAUSE = r"[\p{L}\p{M}][\p{L}\p{M} ]*"
 _TITLE_WORDS = 16
 _PHRASE_WORDS = 4
 
@@ -118,21 +120,22 @@ def encode(frame: pl.DataFrame, features: pl.DataFrame, clock: str) -> tuple[Pho
         .sort("owner", "time", "serial", "photo", "row", nulls_last=True)
         .with_row_index("place")
         .with_columns(
-            title=pl.col("text").rank("dense"),
+            title=pl.col("text").rank("dense") - 1,
             day=pl.struct("owner", pl.col("time") // DAY).rle_id(),
             title_number=pl.col("text").str.extract(r"([0-9]{1,9})[^0-9]*$").cast(pl.Float64),
         )
     )
-    words = _lists(
-        rows, pl.col("text").str.extract_all(r"[\p{L}\p{M}]+|\p{N}+").list.head(_TITLE_WORDS)
-    )
-    phrases, tags = _phrases(words), _lists(rows, pl.col("tags"))
-    clauses = _lists(rows, pl.col("text").str.extract_all(r"[\p{L}\p{M}][\p{L}\p{M} ]*"))
+    # Batches repeat their titles, so each distinct one is taken apart once.
+    titles = rows.select("text", place="title").unique("place")
+    words = _lists(titles, pl.col("text").str.extract_all(_WORD).list.head(_TITLE_WORDS))
+    clauses = _lists(titles, pl.col("text").str.extract_all(_CLAUSE))
     clauses = clauses.with_columns(pl.col("text").str.replace_all(" ", "", literal=True))
+    phrases, tags = _phrases(words), _lists(rows, pl.col("tags"))
     texts = [tags["text"], phrases["text"], clauses["text"], rows["year"].drop_nulls()]
     spellings = pl.concat(texts).unique().sort()
+    title_numbers = rows["title"].to_numpy()
     title_place = np.empty(len(rows), np.int64)
-    title_place[np.lexsort((rows["title"].to_numpy(), rows["owner"].to_numpy()))] = rows["place"]
+    title_place[np.lexsort((title_numbers, rows["owner"].to_numpy()))] = rows["place"]
     integers = ("row", "photo", "owner", "place", "day", "title", "theme")
     numbers = ("time", "taken", "serial", "title_number")
     photos = Photos(
@@ -140,9 +143,9 @@ def encode(frame: pl.DataFrame, features: pl.DataFrame, clock: str) -> tuple[Pho
         **{name: rows[name].cast(pl.Float64).to_numpy() for name in numbers},
         title_place=title_place,
         year=tag_columns(rows["year"], spellings),
-        words=_matrix(words, len(rows), words["text"].unique().sort()),
-        phrases=_matrix(phrases, len(rows), spellings),
-        clauses=_matrix(clauses, len(rows), spellings),
+        words=_matrix(words, len(titles), words["text"].unique().sort())[title_numbers],
+        phrases=_matrix(phrases, len(titles), spellings)[title_numbers],
+        clauses=_matrix(clauses, len(titles), spellings)[title_numbers],
         tags=_matrix(tags, len(rows), spellings),
     )
     return photos, Catalogue(spellings, frame["photo_id"], features)
@@ -169,6 +172,7 @@ def tag_columns(texts: pl.Series, spellings: pl.Series) -> np.ndarray:
 
 
 def _matrix(entries: pl.DataFrame, count: int, spellings: pl.Series) -> sparse.csr_array:
+    """The last column stays empty, so that -1 can stand for no tag."""
     width = len(spellings) + 1
     cells = entries["place"].to_numpy().astype(np.int64) * width
     cells, first = np.unique(cells + tag_columns(entries["text"], spellings), return_index=True)

@@ -54,6 +54,7 @@ PRIOR = {
     "owner_constancy": 0.0,
     "owner_tag_count": 0.0,
     "has_typed": 0.0,
+    "has_pixels": 0.0,
 }
 
 
@@ -69,7 +70,7 @@ def relevance_signals(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Photos × candidates (-1 for none), and their signals × photos × candidates.
 
-    `likeness` is the first network's logit for each pair. Typed tags are never candidates.
+    `likeness` is the likeness network's logit for each pair. Typed tags are never candidates.
     With `pad`, popular tags that nothing else speaks for fill a short list.
     """
     known = memory.photos
@@ -116,6 +117,7 @@ def relevance_signals(
         "best_likeness": best,
         "owner_constancy": ((typical**2).sum(1) / (typical.sum(1) + 1e-6))[:, None],
         "owner_tag_count": (likely @ np.log(memory.tag_counts))[:, None] / 3,
+        "has_pixels": np.diff(looks.indptr)[:, None] > 0,
         "has_typed": np.diff(photos.tags.indptr)[:, None] > 0,
     }
     for name in ("others_by_title", "others_by_typed", "others_by_time", "others_by_theme"):
