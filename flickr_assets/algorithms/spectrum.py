@@ -9,8 +9,10 @@ from scipy import linalg, sparse
 from flickr_assets.algorithms.observations import Matrix, with_entries
 
 # Added to each column's share of the whole. Without it the leading directions single out lone
-# owners with private tags, and change with every sample.
-_COLUMN_DAMPING = 1.5e-4
+# owners with private tags, and change with every sample. A small group needs more: the second
+# figure is in rows.
+_COLUMN_DAMPING = 1e-4
+_ROW_DAMPING = 0.15
 _ROUNDS = 3
 _DEGREE = 4
 # Up to this many rows, solving outright is quicker than iterating.
@@ -67,7 +69,9 @@ def leading_spectrum(
 
 
 def _normalised(matrix: Matrix, root: np.ndarray, total: float) -> Matrix:
-    by_column = (matrix.sum(axis=0) / total + _COLUMN_DAMPING) ** -0.5 / total
+    by_column = (
+        matrix.sum(axis=0) / total + _COLUMN_DAMPING + _ROW_DAMPING / root.size
+    ) ** -0.5 / total
     if not sparse.issparse(matrix):
         return with_entries(matrix, matrix * by_column / root[:, None])
     by_row = np.repeat(root, np.diff(matrix.indptr))

@@ -29,8 +29,7 @@ from flickr_assets.algorithms.threads import one_blas_thread, thread_map
 Start = Literal["stable", "random"]
 
 _MOST_ITERATIONS = 400
-_TOLERANCE = 2e-4
-_EQ = True
+_TOLERANCE = 1e-4
 # Plain steps are shorter, and from a random start they first cross a plateau.
 _PLAIN_TOLERANCE = 1e-6
 # The share of each photo that starts spread over all themes, so that EM can still move it.
@@ -196,12 +195,10 @@ class _Group:
         def fit(k: int) -> Factorization:
             shares = starts[direction_count(k)].memberships(k) + _DOUBT / k
             profiles = np.concatenate([matrix @ shares for matrix in transposed])
-            # Only the profiles are handed on: every photo then chooses by its own entries.
-            equal = np.broadcast_to(np.float32(1), shares.shape)
             return self._describe(
                 run_em(
                     self.observations,
-                    equal if _EQ else shares,
+                    shares,
                     profiles,
                     max_iterations=_MOST_ITERATIONS,
                     tolerance=_TOLERANCE,
