@@ -11,6 +11,7 @@ as one group, and on parks whose photos are dealt those vectors, since parks hav
 
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from benchmarks.harness import COMMAND, real_data, report, timed
 from benchmarks.parks import HELD_OUT, park_matrices, park_photos
 from flickr_assets import fit_themes
+from flickr_assets.analysis.themes.relations import owner_weights, scale_rows
 from flickr_assets.analysis.visual.look_alikes import nearest_photos
 from flickr_assets.analysis.visual.relation import fit_visual_relation
 from flickr_assets.orchestration.engine import materialize
@@ -29,7 +31,7 @@ from flickr_assets.storage.database import open_warehouse
 from flickr_assets.storage.folder import DataFolder
 
 COMPARISONS = {
-    "the paper's logistic matrix": '[visual]\nrelation = "logistic"\nweight = 1',
+    "the paper's logistic matrix": '[visual]\nrelation = "logistic"',
     "no visual relation": "[visual]\nweight = 0",
 }
 
@@ -65,19 +67,22 @@ def dealt(photo_ids, features):
 
 def cost(what, groups):
     without = with_it = building = 0
+    settings = Settings().relations
     for photos, features in groups:
-        ids, plain = photos["photo_id"], park_matrices(photos, Settings().relations.owner_damping)
+        ids, plain = photos["photo_id"], park_matrices(photos, settings.owner_damping)
 
         def build(ids=ids, features=features):
             relation = fit_visual_relation(ids, features, Settings())
-            return relation.rows(ids, features), {"visual": relation.weight}
+            return relation.rows(ids, features), relation.weight
 
-        seconds, (rows, weights) = timed(build, 2)
+        seconds, (rows, weight) = timed(build, 2)
         building += seconds
-        sweep = fit_themes(plain)
-        without += timed(lambda plain=plain: fit_themes(plain), 2)[0]
-        options = {"relations": plain | {"visual": rows}, "relation_weights": weights}
-        with_it += timed(lambda ks=sweep.ks, o=options: fit_themes(ks=ks, **o), 2)[0]
+        weights = {name: getattr(settings.weights, name) for name in plain}
+        seconds, sweep = timed(partial(fit_themes, plain, relation_weights=weights), 2)
+        without += seconds
+        both = plain | {"visual": scale_rows(rows, owner_weights(photos, settings))}
+        weights["visual"] = weight
+        with_it += timed(partial(fit_themes, both, sweep.ks, relation_weights=weights), 2)[0]
     report(f"sweep with the relation against without, {what}", with_it / without, "x", at_most=2)
     report(f"building the relation against the sweep without, {what}", building / without, "x")
 
@@ -106,7 +111,8 @@ def main(folder):
     for what, settings in COMPARISONS.items():
         folder.settings_file.write_text(settings)
         graph = load_graph(folder)
-        list(materialize(folder, graph, [*graph.with_upstream(["factorizations"]), "warehouse"]))
+        names = [*graph.with_upstream(["factorizations"]), "warehouse"]
+        list(materialize(folder, graph, [name for name in names if not graph.steps[name].is_pull]))
         report(f"with {what}", agreements(folder, clusters).mean())
 
     features = read(folder, "select * from visual_features")

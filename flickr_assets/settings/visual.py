@@ -12,9 +12,9 @@ class VisualSettings(Section):
 
     relation: Literal["anchors", "logistic"] = "anchors"
     """`anchors` ties each photo to those that it resembles; `logistic` is Lin's dense matrix."""
-    weight: float = Field(2.0, ge=0, le=1000)
-    """Weight of the visual relation; 0 leaves it out. With `anchors` it rises up to threefold in
-    groups of under 1,000 photos. It falls with the share of photos that lack features."""
+    weight: float = Field(1.0, ge=0, le=1000)
+    """Weight of the visual relation; 0 leaves it out. With `anchors` it rises up to sixfold in
+    groups of under 800 photos. It falls with the share of photos that lack features."""
     look_alikes: int = Field(5, ge=1, le=100)
     """Look-alikes listed for each photo."""
     keep_pixels_hours: float = Field(24, ge=0)

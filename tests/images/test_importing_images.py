@@ -18,11 +18,6 @@ GREY = np.asarray(Image.fromarray(PICTURE).convert("L"))
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return DataFolder(tmp_path / "data").create()
-
-
-@pytest.fixture
 def images(tmp_path):
     (tmp_path / "my [images]").mkdir()
     return tmp_path / "my [images]"

@@ -12,11 +12,13 @@ from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors
 from flickr_assets.settings import Settings
 
 MOST_ANCHORS = 512
-ANCHORS_OF_PHOTO = 10
+# How many anchors a photo is tied to. Fewer do where each is already the mean of several photos.
+TIES_TO_PHOTOS = 10
+TIES_TO_CENTRES = 5
 # In a small group owner, tags and time all mark the same few outings, and together outvote the
-# look. Below this size the weight therefore rises, to at most so many times.
-SMALL_GROUP = 1000
-MOST_BOOST = 3.0
+# look. Below this size the weight rises as the group shrinks, to at most so many times.
+SMALL_GROUP = 800
+MOST_BOOST = 6.0
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Anchors:
 
     embedding: Embedding
     points: np.ndarray
+    ties: int
 
     @classmethod
     def of(cls, photos: Descriptors, seed: int) -> "Anchors":
@@ -32,17 +35,16 @@ class Anchors:
         embedding = photos.embedding(seed)
         points = embedding(photos.sample())
         if len(points) > MOST_ANCHORS:
-            points = centres(points, MOST_ANCHORS, rounds=3)
-        return cls(embedding, points)
+            return cls(embedding, centres(points, MOST_ANCHORS, rounds=3), TIES_TO_CENTRES)
+        return cls(embedding, points, min(TIES_TO_PHOTOS, (len(points) + 1) // 2))
 
     @property
     def width(self) -> int:
         return len(self.points)
 
     def entries(self, photos: Descriptors) -> tuple[np.ndarray, np.ndarray]:
-        """Each anchor counts by its lead over the first one left out, so none drops out abruptly."""
-        count = min(ANCHORS_OF_PHOTO, (self.width + 1) // 2)
-        columns, cosines = nearest(photos.map(self.embedding), self.points, count + 1)
+        """Each anchor counts by its lead over the first one left out, so none drops abruptly."""
+        columns, cosines = nearest(photos.map(self.embedding), self.points, self.ties + 1)
         leads = cosines[:, :-1] - cosines[:, -1:] + 1e-6
         return columns[:, :-1], leads / leads.sum(axis=1, keepdims=True)
 
@@ -94,6 +96,6 @@ def fit_visual_relation(
     weight = settings.visual.weight * len(photos) / len(photo_ids)
     if settings.visual.relation == "logistic":
         return VisualRelation(photos.space, Logistic(Scaling.of(sample)), weight)
-    boost = float(np.clip(np.sqrt(SMALL_GROUP / len(photo_ids)), 1, MOST_BOOST))
+    boost = min(max(SMALL_GROUP / len(photo_ids), 1), MOST_BOOST)
     with one_thread():
         return VisualRelation(photos.space, Anchors.of(photos, settings.seed), weight * boost)

@@ -43,5 +43,6 @@ STEPS: tuple[Step, ...] = (
         inputs=("visual_features",),
         settings=("seed", "visual.look_alikes"),
         is_per_group=True,
+        after=("group_photos",),
     ),
 )
