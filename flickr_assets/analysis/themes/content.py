@@ -36,7 +36,7 @@ class Entries:
         return cross_count(themes[self.rows], self.columns, (k, len(self.column_sums)), self.values)
 
     def likeness(
-        self, profiles: np.ndarray, themes: np.ndarray, is_member: np.ndarray
+        self, profiles: np.ndarray, themes: np.ndarray, is_member: np.ndarray | bool
     ) -> np.ndarray:
         """Each photo's cosine with a theme's profile, from which a member is first taken out."""
         met = profiles[themes[self.rows], self.columns] * self.values
@@ -66,8 +66,8 @@ class TagScorer:
         self._tagged_weights = photo_weights * (tags.row_squares > 0)
         # A tag that only one owner uses is often a name or a camera, so it counts half.
         width = len(tags.column_sums)
-        uses = np.unique(owners[tags.rows].astype(np.int64) * width + tags.columns)
-        self._credit = 1 - 0.5 ** np.bincount(uses % width, minlength=width)
+        uses = sparse.csr_array((tags.values, (owners[tags.rows], tags.columns)))
+        self._credit = 1 - 0.5 ** np.bincount(uses.indices, minlength=width)
 
     def telling(self, profiles: np.ndarray, themes: np.ndarray) -> dict[str, np.ndarray]:
         k, tags = len(profiles), self._tags

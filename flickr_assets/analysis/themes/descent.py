@@ -64,7 +64,7 @@ def follow(
 
 def forget_lost_tags(history: pl.DataFrame, tags: pl.Series) -> pl.DataFrame:
     """A vanished theme's label must not keep a tag that went with purged or deleted photos."""
-    labels = [label.split(", ") if label else [] for label in history["label"]]
+    labels: list[list[str]] = [label.split(", ") if label else [] for label in history["label"]]
     known = set(tags.filter(tags.is_in([tag for label in labels for tag in label])))
     kept = [", ".join(tag for tag in label if tag in known) or None for label in labels]
     return history.with_columns(label=pl.Series(kept, dtype=pl.String))

@@ -115,7 +115,7 @@ class _Describer:
                 k, relation=np.full_like(links["theme"], place), **links
             )
             if name in _SUBJECT:
-                likeness += self._weights[name] * entries.likeness(profiles, themes, np.True_)
+                likeness += self._weights[name] * entries.likeness(profiles, themes, is_member=True)
             if name == "tag":
                 self._tables["theme_label_tags"].add(k, **self._scorer.telling(profiles, themes))
         rows = content.typical(

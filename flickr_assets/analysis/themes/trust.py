@@ -10,9 +10,11 @@ from flickr_assets.analysis.themes.blocks import cross_count, jaccard
 from flickr_assets.analysis.themes.problem import Problem
 from flickr_assets.settings import Settings
 
-_STABILITY_PHOTOS = 50_000
+_MOST_PHOTOS = 50_000
 _STRUCTURE_PHOTOS = 1_000
-_MOST_SHUFFLES = 12
+_MOST_SHUFFLES = 8
+# Photos drawn at random from many groups lead their shuffled copies too, but by less than this.
+_LEAST_LEAD = 1.1
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def stability(problem: Problem, themes: np.ndarray, k: int, settings: Settings) 
     random = np.random.default_rng([settings.seed, 1])
     totals, counts = np.zeros(k), np.zeros(k)
     for _ in range(settings.themes.stability_refits):
-        rows = _sample(len(problem), min(len(problem) * 9 // 10, _STABILITY_PHOTOS), random)
+        rows = _sample(len(problem), min(len(problem) * 9 // 10, _MOST_PHOTOS), random)
         fit = problem.take(rows).refit(k, int(random.integers(2**32)), settings.themes)
         shared = cross_count(fit.memberships.argmax(axis=1), themes[rows], (k, k))
         likeness = jaccard(shared)
@@ -43,23 +45,26 @@ def stability(problem: Problem, themes: np.ndarray, k: int, settings: Settings) 
 def structure(problem: Problem, k: int, settings: Settings) -> Structure | None:
     """Compare modularity with that of shuffled copies, fitting no more than the answer needs.
 
-    One copy that does as well shows noise. Structure needs a lead that the copies' own spread makes
-    improbable. With a single relation there is nothing to shuffle it against, and so no answer.
+    Structure is a lead of a tenth over the copies, which their own spread makes improbable. A
+    single relation has nothing to be shuffled against, and so gets no answer.
     """
     random = np.random.default_rng([settings.seed, 2])
-    sample = problem.take(_sample(len(problem), _STRUCTURE_PHOTOS, random))
+    # Too thin a sample of any group is a random group, since no two of its photos are related.
+    size = min(max(len(problem) // 10, _STRUCTURE_PHOTOS), _MOST_PHOTOS)
+    sample = problem.take(_sample(len(problem), size, random))
     if len(sample.matrices) < 2:
         return None
 
     def modularity(of: Problem) -> float:
         return of.refit(k, settings.seed, settings.themes).modularity
 
-    real, copies, has_structure = modularity(sample), [], False
+    real, has_structure = modularity(sample), False
+    copies: list[float] = []
     while len(copies) < _MOST_SHUFFLES and not has_structure:
         copies.append(modularity(sample.shuffled(random)))
-        if copies[-1] >= real - 1e-4:
+        if real <= _LEAST_LEAD * np.mean(copies) + 1e-4:
             break
-        has_structure = len(copies) >= 3 and _chance(real, np.array(copies)) < 0.005
+        has_structure = len(copies) >= 3 and _chance(real, np.array(copies)) < 0.01
     return Structure(k, has_structure, len(sample), real, float(np.mean(copies)), len(copies))
 
 
