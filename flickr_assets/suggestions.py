@@ -60,8 +60,11 @@ def suggest_tags(
         ranker = _stored_ranker(warehouse, group)
         new = _new_photos(warehouse, photos)
         known = pl.DataFrame(warehouse.sql(_KNOWN, params={"group": group}))
-        register(warehouse, "wanted", pl.concat([known[["photo_id"]], new[["photo_id"]]]))
-        features = pl.DataFrame(warehouse.sql(_FEATURES))
+        features = _stored_features(warehouse, new)
+        # The group's features are the bulk of what is read, and are of no use without a new one's.
+        if images or vectors or len(features):
+            others = _stored_features(warehouse, known.join(new, "photo_id", "anti"))
+            features = pl.concat([features, others])
     for source, read in ((images, _described), (vectors, _vectors)):
         if source:
             given = read(Path(source), new)
@@ -104,6 +107,11 @@ def _new_photos(warehouse: Connection, photos: str | Path | pl.DataFrame) -> pl.
         records = read_photos(Path(photos))
     register(warehouse, "given", records)
     return pl.DataFrame(warehouse.sql(_NEW))
+
+
+def _stored_features(warehouse: Connection, photos: pl.DataFrame) -> pl.DataFrame:
+    register(warehouse, "wanted", photos.select("photo_id"))
+    return pl.DataFrame(warehouse.sql(_FEATURES))
 
 
 def _with_given(

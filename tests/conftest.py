@@ -1,10 +1,13 @@
 """Fixtures for every test. Nothing here reaches beyond the test's own folders and loopback."""
 
 import os
+import socket
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
+from flickr_assets.settings.crawl import is_loopback
 from flickr_assets.storage.folder import DataFolder
 from tests import helpers
 
@@ -18,6 +21,34 @@ def _own_environment(tmp_path_factory):
         os.environ.pop(name, None)
     os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch, tmp_path):
+    """No test can reach another host, or share a rate limiter with another."""
+    resolve = socket.getaddrinfo
+
+    def resolve_loopback(host, *arguments, **options):
+        assert is_loopback(f"http://{host}"), f"a test tried to reach {host}"
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory, worker_id):
+    """A finished demo, made once for all test processes. Copy it before changing it."""
+    if ready := os.environ.get("FLICKR_TEST_DEMO"):
+        return DataFolder(ready)
+    base = tmp_path_factory.getbasetemp()
+    shared = base if worker_id == "master" else base.parent
+    with FileLock(shared / "demo.lock"):
+        if not (shared / "demo.txt").exists():
+            finished = helpers.command(DataFolder(shared / "demo"), "demo")
+            assert finished.returncode == 0, finished.stderr
+            (shared / "demo.txt").write_text(finished.stdout)
+    return DataFolder(shared / "demo")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What tests in several areas share."""
 
 import csv
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -49,3 +50,8 @@ def write_csv(path, rows):
         writer.writeheader()
         writer.writerows(rows)
     return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

@@ -32,9 +32,9 @@ from sizes left join overlaps_by_group using (group_id);
 -- Groups that a user does not share with yet, by common members and by likeness of topics.
 create or replace macro recommend_for_user(sharer_id) as table
 with likenesses as (
-    select group_id, sum(sqrt(user_topics.probability * group_topics.probability)) as topic_likeness
-    from user_topics join group_topics using (topic)
-    where user_id = sharer_id
+    select group_id, sum(sqrt(coalesce(own.probability, 0) * group_topics.probability)) as topic_likeness
+    from group_topics left join (from user_topics where user_id = sharer_id) as own using (topic)
+    where sharer_id in (select user_id from user_topics)
     group by group_id
 ),
 scores as (

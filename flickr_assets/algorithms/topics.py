@@ -16,7 +16,6 @@ from flickr_assets.algorithms.em import fold_in, normalised, run_em
 from flickr_assets.algorithms.observations import checked, entries, pack
 from flickr_assets.algorithms.reduction import reduce
 
-TOLERANCE = 2e-4
 _SAMPLED_GROUPS = 400
 # How much a group's start favours the clusters that it is most like.
 _SHARPNESS = 4
@@ -44,7 +43,7 @@ def fit_topics(
     seed: int = 0,
     *,
     max_iterations: int = 200,
-    tolerance: float = TOLERANCE,
+    tolerance: float = 1e-4,
 ) -> Topics:
     """Fit topics to groups × tags counts (SciPy sparse or NumPy).
 

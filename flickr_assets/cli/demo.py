@@ -1,7 +1,6 @@
 """The `demo` command: the whole product on the simulated Flickr."""
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -17,18 +16,15 @@ from flickr_assets.errors import UserError
 from flickr_assets.storage.folder import FOLDER_VARIABLE, DataFolder
 
 _KEY_VARIABLE = "FLICKR_API_KEY"
-_CRAWL_SETTINGS = """\
-[crawl] # The demo's own, while it runs.
-api_url = "{api_url}"
-calls_per_hour = 0
-images_per_hour = 0
-people = "sample"
-people_calls = 10_000
-sample_photos = 250
-sample_from = 2022-06-01
-sample_until = 2025-06-01
-"""
-_CRAWL_SECTION = re.compile(r"^\[crawl\].*\n?(?:[^\[\n].*\n?|\n)*", re.MULTILINE)
+_CRAWL_SETTINGS = {
+    "calls_per_hour": 0,
+    "images_per_hour": 0,
+    "people": "sample",
+    "people_calls": 10_000,
+    "sample_photos": 250,
+    "sample_from": "2022-06-01",
+    "sample_until": "2025-06-01",
+}
 
 _TOTALS = """
 select
@@ -79,7 +75,6 @@ def demo(
 
     typer.echo("Crawling a simulated Flickr: pools, a sample of people, and images.")
     with (
-        folder.lock("crawl"),
         server_process("demo") as flickr,
         pointed_at(folder, flickr.api_url, flickr.api_key),
     ):
@@ -97,25 +92,16 @@ def demo(
 @contextmanager
 def pointed_at(folder: DataFolder, api_url: str, api_key: str) -> Iterator[None]:
     """Swap in a simulator's address and key, so that neither outlives it or meets a real one."""
-    from flickr_assets.storage.files import replacing
+    from flickr_assets.settings.crawl import CrawlSettings
 
-    def write_settings(text: str) -> None:
-        with replacing(folder.settings_file) as draft:
-            draft.write_text(text, encoding="utf-8")
-
-    folder.settings()  # Mistakes in the file are named before it is touched.
-    file = folder.settings_file
-    own = file.read_text(encoding="utf-8-sig") if file.exists() else ""
-    others = _CRAWL_SECTION.sub("", own)
-    if _CRAWL_SETTINGS.partition("\n")[0] in own:  # Left by a demo that was killed.
-        own = others
+    crawl = CrawlSettings.model_validate({"api_url": api_url, **_CRAWL_SETTINGS})
+    folder.pinned_settings = folder.settings().model_copy(update={"crawl": crawl})
     own_key = os.environ.get(_KEY_VARIABLE)
+    os.environ[_KEY_VARIABLE] = api_key
     try:
-        os.environ[_KEY_VARIABLE] = api_key
-        write_settings(f"{others.rstrip()}\n{_CRAWL_SETTINGS.format(api_url=api_url)}")
         yield
     finally:
-        write_settings(own)
+        folder.pinned_settings = None
         del os.environ[_KEY_VARIABLE]
         if own_key is not None:
             os.environ[_KEY_VARIABLE] = own_key

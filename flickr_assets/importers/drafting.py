@@ -5,7 +5,7 @@ from dataclasses import asdict
 from flickr_assets.errors import UserError
 from flickr_assets.importers.catalog import Import
 from flickr_assets.importers.columns import find_columns
-from flickr_assets.importers.layout import Layout
+from flickr_assets.importers.layout import DATE_FIELDS, Layout
 from flickr_assets.importers.options import Options
 from flickr_assets.importers.parts import parquet_table, write_part
 from flickr_assets.importers.receiving import NO_SPLIT_TAG, receive
@@ -29,6 +29,8 @@ def draft_import(
         layout.tag_style = "form"
     receive(connection, source, found, layout, options, blocklist)
     notes = Survey(connection, source, found, layout, options).run()
+    if source.columns is None:
+        notes += _gaps(source, layout)
     # An export's own photos make a group beside the pools that they are in.
     if options.split_tags or (options.group and source.format != "export"):
         layout.columns.pop("group_id", None)
@@ -37,7 +39,26 @@ def draft_import(
         _keep_tagged(connection, source, found, layout, options)
     found.layout = asdict(layout)
     count_rows(connection, found, "split" if options.split_by or options.split_tags else "pool")
+    if "group_id" in layout.columns and found.groups and source.format != "export":
+        is_loose = f"left_out is null and {named_groups(layout)} is null"
+        query = f"select count(*) from {parquet_table(found.parts)} where {is_loose}"
+        if count := connection.execute(query).fetchall()[0][0]:
+            notes.append(f"Rows that name no group, whose photos are kept in none: {count:,}.")
     return notes
+
+
+def _gaps(source: Source, layout: Layout) -> list[str]:
+    """What the analyses will lack, where a column with an unusual name might supply it."""
+    needs = {"owners": ["user_id"], "tags": ["tags"], "dates": list(DATE_FIELDS)}
+    lacking = [need for need, names in needs.items() if not layout.columns.keys() & names]
+    if not lacking:
+        return []
+    note = f"No column gives {' or '.join(', '.join(lacking).rsplit(', ', 1))}."
+    used = set(layout.columns.values())
+    if unused := [name for at, name in enumerate(source.header) if name and at not in used]:
+        listing = ", ".join(repr(name[:30]) for name in unused[:8])
+        note += f" If one of {listing} does, import again with --column OURS=THEIRS."
+    return [note]
 
 
 def named_groups(layout: Layout) -> str:

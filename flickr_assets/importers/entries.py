@@ -145,7 +145,11 @@ def file_entry(path: Path) -> Entry:
 
 
 def folder_entries(folder: Path) -> list[Entry]:
+    """The files at any depth, apart from hidden ones and those of a data folder."""
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    for marker in [path for path in paths if path.name == "format.json"]:
+        if (marker.parent / "raw").is_dir():
+            paths = [path for path in paths if not path.is_relative_to(marker.parent)]
     return [file_entry(path) for path in paths if not _is_hidden(path.relative_to(folder).parts)]
 
 

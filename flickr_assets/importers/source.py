@@ -55,11 +55,16 @@ def source_of_rows(
 
 
 def csv_table(
-    path: Path, width: int, separator: str = ",", *, quote: str = '"', has_header: bool = False
+    path: Path,
+    width: int,
+    separator: str = ",",
+    *,
+    quote: str = '"',
+    options: str = "header = false",
 ) -> str:
     columns = ", ".join(f"c{position}: 'VARCHAR'" for position in range(width))
     return (
-        f"read_csv({file_literal(path.absolute())}, auto_detect = false, header = {has_header},"
+        f"read_csv({file_literal(path.absolute())}, auto_detect = false, {options},"
         f" columns = {{{columns}}}, delim = {literal(separator)}, quote = {literal(quote)},"
         f" escape = {literal(quote)}, max_line_size = {limits.ROW_BYTES}, strict_mode = true,"
         f" buffer_size = {8 * limits.ROW_BYTES}, compression = 'none', hive_partitioning = false)"
@@ -70,7 +75,7 @@ def _spooled(label: str, rows: Iterable[Row], width: int, spool: Path) -> Iterat
     is_finished = False
     while not is_finished:
         with spool.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            writer, written = csv.writer(file, quoting=csv.QUOTE_ALL), 0
+            writer, written = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n"), 0
             for place, cells in rows:
                 length = writer.writerow(cells)
                 # A character takes up to four bytes, so only a long row needs measuring.
@@ -81,7 +86,8 @@ def _spooled(label: str, rows: Iterable[Row], width: int, spool: Path) -> Iterat
                     break
             else:
                 is_finished = True
-        yield csv_table(spool, width)
+        # DuckDB would take a line break inside the first row's quotes for the file's line end.
+        yield csv_table(spool, width, options=r"header = false, new_line = '\n', parallel = false")
 
 
 def _bytes(cells: Sequence[str | None]) -> int:

@@ -15,6 +15,8 @@ from flickr_assets.importers.source import Source
 from flickr_assets.storage.database import Connection, literal
 
 _TAG_SEPARATORS: tuple[values.TagStyle, ...] = (",", ";", "|")
+_AXES = ("latitude", "longitude")
+_CHECKED = ("photo_id", *DATE_FIELDS, "license", *_AXES)
 _EVIDENCE_ROWS = 50_000
 
 
@@ -30,9 +32,7 @@ class Survey:
     def run(self) -> list[str]:
         """Complete the layout, and return what the user should know about the values."""
         # One quick pass finds the columns that need a closer look.
-        names = [
-            name for name in ("photo_id", *DATE_FIELDS, "license") if name in self.layout.columns
-        ]
+        names = [name for name in _CHECKED if name in self.layout.columns]
         *odd_counts, faults = self._aggregate(
             *(f"count_if({self._is_unusual(name)})" for name in names),
             f"count_if(left_out in ('{TOO_LONG}', '{UNCLEAR_PRIVACY}'))",
@@ -43,7 +43,9 @@ class Survey:
             if name == "photo_id":
                 self._check_ids()
             elif name == "license":
-                self._check_licences()
+                self._note_unknown(name, self.layout.value(name))
+            elif name in _AXES:
+                self._note_unknown(name, values.number(self.layout.cell(name)))
             else:
                 self._settle_dates(name)
         if "tags" in self.layout.columns and self.source.format != "yfcc":
@@ -55,14 +57,16 @@ class Survey:
         if name == "photo_id":
             usual = values.is_digits(cell)
         elif name == "license":
-            usual = "true" if self.source.format == "yfcc" else f"try_cast({cell} as utinyint) >= 0"
+            usual = f"try_cast({cell} as utinyint) >= 0"
+        elif name in _AXES:
+            usual = f"try_cast({cell} as double) is not null"
         else:
             usual = (
                 f"if(strlen({cell}) = 10 and try_cast({cell} as uinteger) >= 1e9 and"
                 f" not contains({cell}, 'E'), true, {cell} like '____-__-__%'"
                 f" and try_cast({cell} as timestamp) is not null)"
             )
-        return f"{cell} is not null and ({usual}) is not true"
+        return f"{cell} not in ('NA', 'null') and ({usual}) is not true"
 
     def _refuse_faults(self) -> None:
         if row := self._first(f"left_out = '{TOO_LONG}'"):
@@ -90,14 +94,19 @@ class Survey:
                 "original again, with that column as text",
             )
 
-    def _check_licences(self) -> None:
-        cell = self.layout.cell("license")
-        names = f"(select {cell}, count(*) as row_count from {self._table} group by all)"
-        unknown = f"{values.token(cell)} is not null and {self.layout.value('license')} is null"
-        query = f"select sum(row_count), min({cell}) from {names} where {unknown}"
+    def _note_unknown(self, name: str, value: str) -> None:
+        cell = self.layout.cell(name)
+        spellings = f"(select {cell}, count(*) as row_count from {self._table} group by all)"
+        unknown = f"{values.token(cell)} is not null and {value} is null"
+        # The limit keeps DuckDB from moving the costly filter ahead of the grouping.
+        query = (
+            f"select sum(row_count), min({cell}) from (from {spellings} limit 1e15) where {unknown}"
+        )
         [(count, example)] = self.connection.execute(query).fetchall()
         if count:
-            self.notes.append(f"Licence left unknown in {_rows(count)}, such as {example[:40]!r}.")
+            self.notes.append(
+                f"{self._column(name)!r} was left unknown in {_rows(count)}, such as {example[:40]!r}."
+            )
 
     def _settle_dates(self, name: str) -> None:
         cell = self.layout.cell(name)
@@ -173,7 +182,7 @@ class Survey:
             )
         ]
         [(words, *counts)] = self.connection.execute(
-            f"select sum(len(string_split(line, ' '))), {', '.join(measures)} from"
+            f"select coalesce(sum(len(string_split(line, ' '))), 0), {', '.join(measures)} from"
             f" (select trim({cell}) as line from {self._table}"
             f" where not {values.is_tag_list(cell)} limit {_EVIDENCE_ROWS})"
         ).fetchall()

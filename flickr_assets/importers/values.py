@@ -19,7 +19,7 @@ PRIVACY_FIELDS = tuple(_PUBLIC_WORDS)
 
 
 def text(cell: str) -> str:
-    return f"if(trim({cell}) in ({_MISSING}), null, trim({cell}))"
+    return f"if(trim({cell}) in ({_MISSING}), null, replace(trim({cell}), chr(0), ''))"
 
 
 def token(cell: str) -> str:

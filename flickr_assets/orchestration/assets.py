@@ -8,33 +8,20 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from flickr_assets.errors import UserError
 from flickr_assets.orchestration import events
 from flickr_assets.orchestration.code_version import code_version
 from flickr_assets.orchestration.graph import Graph
-from flickr_assets.orchestration.instance import PARTITIONS, add_partitions, known_groups
-from flickr_assets.orchestration.selection import Selection, chosen_groups, run_selection
+from flickr_assets.orchestration.instance import PARTITIONS
+from flickr_assets.orchestration.selection import Selection
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.steps import Step
 
-OP_NAME = "flickr_assets"
 GROUPS = dg.DynamicPartitionsDefinition(name=PARTITIONS)
-
-
-class RunOptions(dg.Config):
-    """Options of a run. Without partitions or `groups`, it covers every group that is stale."""
-
-    groups: list[str] | None = None
-    """Ids of the groups to cover. A Flickr group's URL or new id is followed first."""
-    full: bool = False
-    """Read whole pools, which finds removals and edited tags."""
-    max_calls: int | None = None
-    """Stop the crawl after this many API calls."""
 
 
 def define_assets(folder: DataFolder, graph: Graph) -> dg.AssetsDefinition:
     @dg.multi_asset(
-        name=OP_NAME,
+        name="flickr_assets",
         specs=[_spec(graph, step) for step in graph.steps.values()],
         check_specs=[
             dg.AssetCheckSpec(check.name, asset=step.name, description=check.description)
@@ -44,31 +31,27 @@ def define_assets(folder: DataFolder, graph: Graph) -> dg.AssetsDefinition:
         can_subset=True,
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
-    def assets(context: dg.AssetExecutionContext, config: RunOptions) -> Iterator[events.Reported]:
+    def assets(context: dg.AssetExecutionContext) -> Iterator[events.Reported]:
         is_partitioned = context.has_partition_key or context.has_partition_key_range
-        keys = context.partition_keys if is_partitioned else config.groups
-        names = {key.path[0] for key in context.selected_asset_keys}
-        checked = {key.asset_key.path[0] for key in context.selected_asset_check_keys}
-        failures = []
-        try:
-            group_ids = None if keys is None else chosen_groups(folder, keys)
-            add_partitions(context.instance, known_groups(folder).values())
-            selection = Selection(names | checked, group_ids, config.full, config.max_calls)
-            for event in run_selection(folder, graph, selection, context.run.run_id):
-                result = event.result
-                if result.error:
-                    failures.append(events.failure_line(result))
-                    context.log.error(f"{failures[-1]}\n{event.trace}")
-                if result.asset in checked:
-                    yield from events.check_results(graph.steps[result.asset], result, context)
-                # A group that was asked for must report, or Dagster shows it as left out.
-                is_news = is_partitioned or result.group_id is None or not event.is_reused
-                if result.asset in names and is_news:
-                    yield events.asset_event(graph.steps[result.asset], event, folder)
-        except UserError as error:
-            failures.append(str(error))
-        if failures:
-            raise dg.Failure("\n".join(failures), allow_retries=False)
+        checks = context.selected_asset_check_keys
+        keys = {*context.selected_asset_keys, *(check.asset_key for check in checks)}
+        selection = Selection(
+            frozenset(key.path[0] for key in keys),
+            context.partition_keys if is_partitioned else None,
+        )
+        # What is fresh reports too, or Dagster would show it as left out.
+        for event in events.logged_run(context.op_execution_context, folder, graph, selection):
+            step = graph.steps[event.result.asset]
+            yield events.asset_event(step, event, folder)
+            for found in events.check_evaluations(step, event.result):
+                if found.asset_check_key in checks:
+                    yield dg.AssetCheckResult(
+                        asset_key=found.asset_key,
+                        check_name=found.check_name,
+                        passed=found.passed,
+                        severity=found.severity,
+                        metadata=found.metadata,
+                    )
 
     return assets
 

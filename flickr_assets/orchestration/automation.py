@@ -1,41 +1,30 @@
-"""Jobs, the two crawl schedules, and the sensor that keeps the warehouse and partitions current."""
+"""All definitions, with the crawl schedules and the sensor that keeps the warehouse current."""
 
 from datetime import time
-from typing import Any, get_args
+from typing import get_args
 
 import dagster as dg
 
 from flickr_assets.crawl.following import followed_groups
-from flickr_assets.orchestration.assets import OP_NAME, define_assets
+from flickr_assets.orchestration.assets import define_assets
 from flickr_assets.orchestration.freshness import State
 from flickr_assets.orchestration.graph import load_graph
 from flickr_assets.orchestration.instance import add_partitions, known_groups
+from flickr_assets.orchestration.jobs import JOBS, define_job
 from flickr_assets.settings.running import Weekday
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.steps import WAREHOUSE
-
-CRAWL_JOB = "crawl_and_refresh"
 
 
 def define_all(folder: DataFolder) -> dg.Definitions:
     graph = load_graph(folder)
     times = folder.settings().schedule
-    crawl = dg.define_asset_job(
-        CRAWL_JOB, description="Pulls what is new from Flickr, then recomputes what is stale."
-    )
-    refresh = dg.define_asset_job(
-        "refresh",
-        [name for name, step in graph.steps.items() if not step.is_pull],
-        description="Recomputes what is stale, without calling Flickr.",
-    )
-    warehouse = dg.define_asset_job(
-        "build_warehouse", [WAREHOUSE], description="Loads the current results into flickr.duckdb."
-    )
+    jobs = {name: define_job(folder, name) for name in JOBS}
 
     def schedule(name: str, at: time, day: int | str, is_full: bool) -> dg.ScheduleDefinition:
         return dg.ScheduleDefinition(
             name=name,
-            job=crawl,
+            job=jobs["crawl_and_refresh"],
             cron_schedule=f"{at.minute} {at.hour} * * {day}",
             execution_timezone=times.timezone.key,
             execution_fn=lambda _context: _crawl_request(folder, is_full),
@@ -43,7 +32,7 @@ def define_all(folder: DataFolder) -> dg.Definitions:
 
     return dg.Definitions(
         assets=[define_assets(folder, graph)],
-        jobs=[crawl, refresh, warehouse],
+        jobs=list(jobs.values()),
         schedules=[
             schedule("daily_crawl", times.daily_at, "*", is_full=False),
             schedule(
@@ -53,7 +42,7 @@ def define_all(folder: DataFolder) -> dg.Definitions:
                 is_full=True,
             ),
         ],
-        sensors=[_keep_current(folder, warehouse)],
+        sensors=[_keep_current(folder, jobs["build_warehouse"])],
         executor=dg.in_process_executor,
     )
 
@@ -61,10 +50,10 @@ def define_all(folder: DataFolder) -> dg.Definitions:
 def _crawl_request(folder: DataFolder, is_full: bool) -> dg.RunRequest | dg.SkipReason:
     if not followed_groups(folder):
         return dg.SkipReason("No group is followed. Add one with `flickr-assets add`.")
-    return dg.RunRequest(run_config={"ops": {OP_NAME: {"config": {"full": is_full}}}})
+    return dg.RunRequest(run_config={"full": is_full})
 
 
-def _keep_current(folder: DataFolder, job: Any) -> dg.SensorDefinition:
+def _keep_current(folder: DataFolder, job: dg.JobDefinition) -> dg.SensorDefinition:
     @dg.sensor(job=job, minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
     def keep_warehouse_current(
         context: dg.SensorEvaluationContext,

@@ -1,19 +1,48 @@
-"""Results and table declarations, in the form in which Dagster shows them."""
+"""Runs, results and table declarations, in the form in which Dagster shows them."""
 
+import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
 
-from flickr_assets.orchestration.engine import Event
-from flickr_assets.orchestration.instance import partition_key
+from flickr_assets.errors import UserError
+from flickr_assets.orchestration.engine import Event, explain
+from flickr_assets.orchestration.graph import Graph
+from flickr_assets.orchestration.instance import add_partitions, known_groups, partition_key
+from flickr_assets.orchestration.selection import Selection, run_selection
 from flickr_assets.orchestration.sparkline import sparkline_markdown
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.ledger import Result
 from flickr_assets.storage.steps import Plot, Step
 from flickr_assets.storage.tables import Table
 
-Reported = dg.AssetMaterialization | dg.AssetObservation | dg.AssetCheckResult
+Reported = (
+    dg.AssetMaterialization | dg.AssetObservation | dg.AssetCheckResult | dg.AssetCheckEvaluation
+)
+
+
+def logged_run(
+    context: dg.OpExecutionContext, folder: DataFolder, graph: Graph, selection: Selection
+) -> Iterator[Event]:
+    """Run a selection inside an op. Failures are logged as they come, and raised at the end."""
+    failures = []
+    try:
+        add_partitions(context.instance, known_groups(folder).values())
+        for event in run_selection(folder, graph, selection, context.run.run_id):
+            result = event.result
+            if result.error:
+                place = (
+                    f"{result.asset}, group {result.group_id}" if result.group_id else result.asset
+                )
+                failures.append(f"{place}: {' '.join(result.error.split())}")
+                context.log.error(f"{failures[-1]}\n{event.trace}")
+            yield event
+        add_partitions(context.instance, known_groups(folder).values())
+    except (UserError, OSError, sqlite3.OperationalError) as error:
+        failures.append(explain(error))
+    if failures:
+        raise dg.Failure("\n".join(failures), allow_retries=False)
 
 
 def table_descriptions(step: Step) -> dict[str, Any]:
@@ -54,25 +83,16 @@ def asset_event(step: Step, event: Event, folder: DataFolder) -> Reported:
     )
 
 
-def check_results(
-    step: Step, result: Result, context: dg.AssetExecutionContext
-) -> Iterator[dg.AssetCheckResult]:
+def check_evaluations(step: Step, result: Result) -> Iterator[dg.AssetCheckEvaluation]:
     for check in step.checks:
-        key = dg.AssetCheckKey(dg.AssetKey(step.name), check.name)
-        if check.name in result.offences and key in context.selected_asset_check_keys:
-            found = result.offences[check.name]
-            yield dg.AssetCheckResult(
-                asset_key=step.name,
+        if (found := result.offences.get(check.name)) is not None:
+            yield dg.AssetCheckEvaluation(
+                asset_key=dg.AssetKey(step.name),
                 check_name=check.name,
                 passed=not found,
                 severity=dg.AssetCheckSeverity["ERROR" if check.is_blocking else "WARN"],
                 metadata={"found": found} if found else {},
             )
-
-
-def failure_line(result: Result) -> str:
-    place = f"{result.asset}, group {result.group_id}" if result.group_id else result.asset
-    return f"{place}: {result.error}"
 
 
 def _schema(table: Table) -> dg.TableSchema:

@@ -1,20 +1,25 @@
 """The warehouse step: hands every current result, and its lineage, to a new build."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 import polars as pl
 
 from flickr_assets import __version__
 from flickr_assets.orchestration import lineage_tables
+from flickr_assets.orchestration.code_version import code_version
 from flickr_assets.orchestration.freshness import State
 from flickr_assets.orchestration.graph import Graph
 from flickr_assets.sql.files import warehouse_macros
 from flickr_assets.storage import builds, derived
+from flickr_assets.storage.database import connect
 from flickr_assets.storage.folder import FORMAT_VERSION
 from flickr_assets.storage.frames import schema_of, to_parquet
 from flickr_assets.storage.ledger import Result, StoredFile
 from flickr_assets.storage.steps import WAREHOUSE, Metadata, Step
+from flickr_assets.storage.stored import StoredTable
 from flickr_assets.storage.tables import Column, Table
 from flickr_assets.storage.warehouse import WHOLE, Contents, build_warehouse
 
@@ -33,14 +38,37 @@ def publish_warehouse(state: State) -> tuple[StoredFile, Metadata]:
 
 def _results(state: State) -> Iterator[Contents]:
     for step in state.graph.steps.values():
-        for table in step.tables:
-            if step.name != WAREHOUSE and not table.is_internal:
-                parts = {
-                    result.group_id or WHOLE: result.files[table.name]
-                    for result in state.ledger.results(step.name)
-                    if table.name in result.files
-                }
-                yield Contents(table, parts)
+        if step.name == WAREHOUSE:
+            continue
+        results, version = state.ledger.results(step.name), code_version(step)
+        # A SQL model that no longer parses declares no table, and its last good one must stay.
+        declared = step.tables or [
+            Table(name, step.description, ()) for r in results for name in r.files
+        ]
+        for table in declared:
+            if table.is_internal:
+                continue
+            parts = {}
+            for result in results:
+                file = result.files.get(table.name)
+                if file is None or not file.is_intact(state.folder):
+                    continue
+                if result.versions and result.versions.code != version:
+                    stored = _as_stored(table, state.folder.root / file.path)
+                    if step.is_per_group and stored.column_names != table.column_names:
+                        continue
+                    table = table if step.is_per_group else stored
+                parts[result.group_id or WHOLE] = file
+            yield Contents(table, parts)
+
+
+def _as_stored(table: Table, path: Path) -> Table:
+    """A table with the columns that earlier code gave it."""
+    with connect() as connection:
+        rows = connection.execute(f"describe {StoredTable(table, (path,)).query}").fetchall()
+    known = {column.name: column for column in table.columns}
+    columns = (replace(known.get(name, Column(name, "", "")), type=kind) for name, kind, *_ in rows)
+    return replace(table, columns=tuple(columns))
 
 
 def _lineage(state: State) -> Iterator[Contents]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from flickr_assets.errors import UserError
 from flickr_assets.orchestration.freshness import State
-from flickr_assets.orchestration.graph import Graph, load_graph
 from flickr_assets.storage import pixels
 from flickr_assets.storage.folder import DataFolder
 
@@ -24,8 +23,8 @@ def run(folder: DataFolder, group_ids: Sequence[str] | None = None) -> Report:
     state = State(folder.require())
     if group_ids:
         _refuse_unknown(state, group_ids)
-    if stale := state.stale_steps(group_ids):
-        return _launch(folder, state.graph, stale, {"groups": group_ids and list(group_ids)})
+    if state.stale_steps(group_ids):
+        return _launch(folder, "refresh", {"groups": list(group_ids or ())})
     pixels.expire(folder, state.settings)
     return Report()
 
@@ -38,10 +37,8 @@ def crawl(
     group_ids: Sequence[str] | None = None,
 ) -> Report:
     """Pull what is new from Flickr into the raw data."""
-    graph = load_graph(folder.require())
-    pulls = [name for name, step in graph.steps.items() if step.is_pull]
-    options = {"groups": group_ids and list(group_ids), "full": is_full, "max_calls": max_calls}
-    return _launch(folder, graph, pulls, options)
+    options = {"groups": list(group_ids or ()), "full": is_full, "max_calls": max_calls}
+    return _launch(folder.require(), "crawl", options)
 
 
 def _refuse_unknown(state: State, group_ids: Sequence[str]) -> None:
@@ -53,30 +50,22 @@ def _refuse_unknown(state: State, group_ids: Sequence[str]) -> None:
         raise UserError(f"There is no group {unknown[0]}. `flickr-assets status` lists the groups.")
 
 
-def _launch(folder: DataFolder, graph: Graph, names: list[str], options: dict[str, Any]) -> Report:
-    import dagster as dg
-
-    from flickr_assets.orchestration.assets import OP_NAME, define_assets
+def _launch(folder: DataFolder, name: str, options: dict[str, Any]) -> Report:
     from flickr_assets.orchestration.instance import open_instance
+    from flickr_assets.orchestration.jobs import define_job
 
-    job = dg.Definitions([define_assets(folder, graph)]).resolve_implicit_global_asset_job_def()
     with open_instance(folder) as instance:
-        outcome = job.execute_in_process(
-            run_config={
-                "ops": {OP_NAME: {"config": options}},
-                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-            },
-            instance=instance,
-            asset_selection=[dg.AssetKey(name) for name in names],
-            raise_on_error=False,
-        )
+        job = define_job(folder, name, log_level="CRITICAL")
+        outcome = job.execute_in_process(options, instance=instance, raise_on_error=False)
     if outcome.success:
         return Report(outcome.run_id)
-    failure = outcome.failure_data_for_node(OP_NAME)
+    failure = outcome.failure_data_for_node(f"{name}_op")
     if failure and failure.user_failure_data:
         return Report(outcome.run_id, str(failure.user_failure_data.description).splitlines())
     # Dagster itself failed, or the run was interrupted. The innermost cause says most.
     error = failure.error if failure else outcome.get_run_failure_event().job_failure_data.error
+    if error and error.cls_name == "DagsterExecutionInterruptedError":
+        raise KeyboardInterrupt
     while error and error.cause:
         error = error.cause
     return Report(outcome.run_id, [error.message.strip() if error else "the run was stopped"])

@@ -11,19 +11,20 @@ from flickr_assets.orchestration.pulls import pull_all
 from flickr_assets.storage import pixels
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.ledger import Ledger
-from flickr_assets.storage.steps import Pull
+from flickr_assets.storage.steps import WAREHOUSE, Pull
 
 
 @dataclass(frozen=True)
 class Selection:
-    names: set[str]
-    group_ids: list[str] | None = None
+    names: frozenset[str]
+    groups: Sequence[str] | None = None
+    """Partition keys, ids or URLs. None means every group."""
     is_full: bool = False
     max_calls: int | None = None
 
 
 def chosen_groups(folder: DataFolder, keys: Sequence[str]) -> list[str]:
-    """The groups behind partition keys or ids. Any other key is a group typed into the UI."""
+    """The groups behind partition keys or ids. Any other key is a group to follow from now on."""
     held = {result.group_id for result in Ledger(folder).results() if result.group_id}
     known = {partition_key(group_id): group_id for group_id in held} | known_groups(folder)
     known |= {group_id: group_id for group_id in known.values()}
@@ -34,11 +35,15 @@ def chosen_groups(folder: DataFolder, keys: Sequence[str]) -> list[str]:
 def run_selection(
     folder: DataFolder, graph: Graph, selection: Selection, run_id: str
 ) -> Iterator[Event]:
+    group_ids = None if selection.groups is None else chosen_groups(folder, selection.groups)
     settings = folder.require().settings()
-    steps = [step for step in graph.steps.values() if step.name in selection.names]
-    if pulls := [step for step in steps if step.is_pull]:
-        pull = Pull(folder, settings, selection.group_ids, selection.is_full, selection.max_calls)
+    names = set(selection.names)
+    if pulls := [step for name, step in graph.steps.items() if step.is_pull and name in names]:
+        pull = Pull(folder, settings, group_ids, selection.is_full, selection.max_calls)
         yield from pull_all(pull, pulls)
-    if names := [step.name for step in steps if not step.is_pull]:
-        yield from materialize(folder, graph, names, selection.group_ids, run_id)
+        # Pixels expire, so they are described now, whether or not a run follows.
+        if WAREHOUSE not in names and any(pixels.PixelFolders(folder).crawled.glob("*")):
+            names.update(graph.with_upstream(["visual_features"]))
+    if steps := [name for name in names if not graph.steps[name].is_pull]:
+        yield from materialize(folder, graph, steps, group_ids, run_id)
     pixels.expire(folder, settings)

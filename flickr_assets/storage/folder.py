@@ -39,6 +39,8 @@ class DataFolder:
         self.site = self.root / "site"
         self.scratch = self.root / "scratch"
         self.settings_file = self.root / "settings.toml"
+        # Stands in for the file, in this process alone.
+        self.pinned_settings: Settings | None = None
         self._format_file = self.root / "format.json"
         self.is_simulated = self._read_format()
 
@@ -77,7 +79,7 @@ class DataFolder:
     def settings(self) -> Settings:
         from flickr_assets.settings.file import read_settings
 
-        return read_settings(self.settings_file)
+        return self.pinned_settings or read_settings(self.settings_file)
 
     @contextmanager
     def lock(self, name: Lock) -> Iterator[None]:

@@ -38,12 +38,8 @@ def test_the_users_key_and_settings_come_back_even_after_a_failure(simulated, mo
     assert simulated.settings_file.read_text() == OWN
 
 
-def test_the_address_left_by_a_killed_demo_is_cleared(simulated, monkeypatch):
+def test_the_simulators_address_is_never_written_to_the_settings(simulated, monkeypatch):
     monkeypatch.delenv("FLICKR_API_KEY", raising=False)
     with pointed_at(simulated, URL, "simulated"):
-        left = simulated.settings_file.read_text()
-    simulated.settings_file.write_text(left)
-    with pointed_at(simulated, URL.replace("8765", "8766"), "simulated"):
-        assert "8766" in simulated.settings().crawl.api_url
-    assert "127.0.0.1" not in simulated.settings_file.read_text()
+        assert "127.0.0.1" not in simulated.settings_file.read_text()
     assert "FLICKR_API_KEY" not in os.environ

@@ -7,7 +7,8 @@ import polars as pl
 
 from flickr_assets.analysis.tagging.evaluation import score_methods
 from flickr_assets.analysis.tagging.ranker import Ranker
-from flickr_assets.analysis.tagging.suggesting import suggest, tag_ranker
+from flickr_assets.analysis.tagging.suggesting import suggest
+from flickr_assets.analysis.tagging.training import tag_ranker
 from flickr_assets.images.steps import VISUAL_FEATURES
 from flickr_assets.settings import Settings
 from flickr_assets.storage.frames import empty_frame

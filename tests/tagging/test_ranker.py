@@ -3,12 +3,13 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 import pytest
+from threadpoolctl import threadpool_limits
 
 from flickr_assets.analysis.tagging.memory import Memory
 from flickr_assets.analysis.tagging.photos import encode, most_telling
 from flickr_assets.analysis.tagging.ranker import Ranker
 from flickr_assets.analysis.tagging.rehearsal import rehearse
-from flickr_assets.analysis.tagging.suggesting import tag_ranker
+from flickr_assets.analysis.tagging.training import tag_ranker
 from flickr_assets.errors import UserError
 from tests.tagging.helpers import (
     START,
@@ -111,6 +112,14 @@ def test_no_training_example_sees_itself():
 def test_a_large_group_keeps_every_owners_latest_photos():
     kept = most_telling(PHOTOS, 120)
     assert kept.equals(PHOTOS.filter(pl.col("uploaded_at") >= START + timedelta(days=200)))
+
+
+def test_the_weights_do_not_depend_on_the_number_of_threads():
+    group, found = group_of(river_photos(100, 3, 6)), []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            found.append(tag_ranker(group).frames["tag_ranker_weights"])
+    assert found[0].equals(found[1])
 
 
 def test_weights_of_another_version_are_refused():

@@ -9,7 +9,6 @@ from scipy import sparse
 from flickr_assets.algorithms.em import fold_in
 from flickr_assets.algorithms.metrics import DEPTH
 from flickr_assets.algorithms.ranking import top_columns
-from flickr_assets.analysis.tagging.memory import Memory
 from flickr_assets.analysis.tagging.photos import Catalogue, Photos, tag_columns
 from flickr_assets.analysis.themes.problem import Problem
 from flickr_assets.analysis.themes.relations import build_relations
@@ -25,9 +24,9 @@ def by_frequency(known: Photos, photos: Photos) -> np.ndarray:
     return top_columns(counts, DEPTH).repeat(len(photos), axis=0)
 
 
-def by_look_alikes(memory: Memory, photos: Photos) -> np.ndarray:
+def by_look_alikes(known: Photos, looks: sparse.csr_array) -> np.ndarray:
     """Features: the tags of the photos that look most alike, the nearest counting most."""
-    return top_columns(memory.look_alikes(photos).power(4) @ memory.photos.tags, DEPTH)
+    return top_columns(looks.power(4) @ known.tags, DEPTH)
 
 
 @dataclass(frozen=True)
@@ -44,20 +43,18 @@ def by_themes(
     """RSC, from all relations, and F/T, from pixels and tags: fit, then fold the test photos in."""
     relations = build_relations(train, settings.relations)
     matrices = {name: matrix.values for name, matrix in relations.matrices.items()}
-    weights = {name: getattr(settings.relations.weights, name) for name in matrices}
     unseen = relations.rows_for(test.with_columns(pl.col("tags").list.head(0)))
     if visual := fit_visual_relation(train["photo_id"], catalogue.features, settings):
         matrices["visual"] = visual.rows(train["photo_id"], catalogue.features)
         unseen["visual"] = visual.rows(test["photo_id"], catalogue.features)
-        weights["visual"] = visual.weight
 
     tags, strongest = {}, np.full(len(train), -1)
     for method, names in {"RSC": list(matrices), "F/T": ["tag", "visual"]}.items():
         if not {"tag"} < set(names) <= set(matrices):
             continue
         chosen = {name: matrices[name] for name in names}
-        # Every photo counts alike, as in the paper and in the measures.
-        problem = Problem(chosen, np.ones(len(train)), weights)
+        # Every photo and every relation counts alike, as in the paper.
+        problem = Problem(chosen, np.ones(len(train)), dict.fromkeys(names, 1.0))
         k = min(settings.tagging.k, max(problem.distinct_rows(names) // 2, 1))
         sweep = problem.fit([k], settings.seed, settings.themes)
         fit, z = sweep[k], sweep[k].z

@@ -8,6 +8,7 @@ import polars as pl
 
 from flickr_assets.algorithms.metrics import ranking_metrics
 from flickr_assets.algorithms.ranking import entries
+from flickr_assets.algorithms.threads import one_blas_thread
 from flickr_assets.analysis.tagging import baselines
 from flickr_assets.analysis.tagging.memory import Memory
 from flickr_assets.analysis.tagging.photos import (
@@ -43,7 +44,8 @@ def score_methods(group: Group) -> Outcome:
         raise Skipped("it has one tagged photo, so none can be held out")
     photos, catalogue = encode(frame, group["visual_features"], main_clock(frame))
     trials = run_trials(frame, photos, catalogue, group.settings)
-    draws = pl.DataFrame([row for trial in trials for row in _scores(trial, catalogue)])
+    with one_blas_thread():
+        draws = pl.DataFrame([row for trial in trials for row in _scores(trial, catalogue)])
     metrics = (
         draws.group_by(_KEY, maintain_order=True)
         .agg(pl.col(pl.Float64).exclude(_KEY).mean(), pl.col("test_photo_count").sum())
@@ -72,12 +74,13 @@ def run_trials(
                 memory = Memory(replace(known, theme=themes.strongest), catalogue)
                 # The larger share reuses the weights, whose training photos it includes.
                 ranker = ranker or fit_ranker(memory, settings.seed)
+                looks = memory.look_alikes(unseen)
                 predictions = themes.tags | {
                     "Tags": baselines.by_frequency(known, unseen),
-                    "Ranker": ranker.rank(memory, unseen)[0],
+                    "Ranker": ranker.rank(memory, unseen, looks)[0],
                 }
-                if ((by_looks := baselines.by_look_alikes(memory, unseen)) >= 0).any():
-                    predictions["Features"] = by_looks
+                if looks.nnz:
+                    predictions["Features"] = baselines.by_look_alikes(known, looks)
                 yield Trial(split, share, test, predictions)
 
 

@@ -37,9 +37,10 @@ class Ranker:
     known_owner: Network
     new_owner: Network
 
-    def rank(self, memory: Memory, photos: Photos) -> tuple[np.ndarray, np.ndarray]:
+    def rank(
+        self, memory: Memory, photos: Photos, looks: sparse.csr_array
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Each photo's ten best tags (-1 for none), and the estimated chance that each is used."""
-        looks = memory.look_alikes(photos)
         blocks = np.split(np.arange(len(photos)), range(_BLOCK, len(photos), _BLOCK))
         ranked = [self._rank(memory, photos.take(rows), looks[rows]) for rows in blocks]
         return np.vstack([tags for tags, _ in ranked]), np.vstack([odds for _, odds in ranked])

@@ -1,30 +1,11 @@
-"""The step `tag_ranker`, and suggestions from what it stored."""
+"""Suggestions for new photos from a fitted ranker. Nothing here loads Numba."""
 
 import numpy as np
 import polars as pl
 
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.photos import encode, main_clock, most_telling
-from flickr_assets.analysis.tagging.ranker import Ranker, fit_ranker
-from flickr_assets.storage.steps import Group, Outcome
-
-
-def tag_ranker(group: Group) -> Outcome:
-    frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
-    frame = frame.join(_strongest_themes(group), "photo_id", "left", maintain_order="left")
-    memory = Memory(*encode(frame, group["visual_features"], main_clock(frame)))
-    frames = {
-        "tag_ranker_weights": fit_ranker(memory, group.settings.seed).to_frame(),
-        "tag_ranker_photos": frame.select("photo_id", "theme"),
-    }
-    counts = {"photos": len(frame), "owners": len(memory.owners), "tags": len(memory.popular)}
-    return Outcome(frames, {**counts})
-
-
-def _strongest_themes(group: Group) -> pl.DataFrame:
-    best = group["modularity_curves"].filter("is_best").select("k")
-    strongest = group["theme_photos"].join(best, "k", "semi").filter("is_strongest")
-    return strongest.select("photo_id", "theme")
+from flickr_assets.analysis.tagging.photos import encode, main_clock
+from flickr_assets.analysis.tagging.ranker import Ranker
 
 
 def suggest(
@@ -37,7 +18,8 @@ def suggest(
     photos, catalogue = encode(pl.concat([known, new], how="diagonal"), features, main_clock(known))
     is_new = photos.row >= len(known)
     asking = photos.take(np.flatnonzero(is_new))
-    tags, chances = ranker.rank(Memory(photos.take(np.flatnonzero(~is_new)), catalogue), asking)
+    memory = Memory(photos.take(np.flatnonzero(~is_new)), catalogue)
+    tags, chances = ranker.rank(memory, asking, memory.look_alikes(asking))
     order = np.argsort(asking.row)
     places, ranks = np.nonzero(tags[order] >= 0)
     rows = order[places]

@@ -16,7 +16,7 @@ LEAST_SHARE_OF_BEST = 0.15
 TOPIC_POINTS = 100
 TAG_POINTS = 100
 USE_POINTS = 25
-NAME_POINTS = 100
+NAME_POINTS = 75
 # A bag of this weight, about three photos, counts as half the evidence of a large one.
 SMALL_BAG = 20
 
@@ -46,7 +46,9 @@ def build_index(work: Workspace) -> Outcome:
         return sparse.csr_array((values, at), shape=shape, dtype=np.float32)
 
     weights = by_word(bags, bags["weight"].to_numpy())
-    name_points = by_word(names, np.full(len(names), NAME_POINTS))
+    # A word in few names tells more than one such as "the".
+    rarity = names.select(len(group_ids) / pl.len().over("word")).to_series().to_numpy()
+    name_points = by_word(names, np.ceil(NAME_POINTS * np.log1p(rarity)))
     sizes = weights.sum(axis=0, dtype=float)
     tag_points = _tag_points(weights, sizes)
     plain_points = tag_points + name_points

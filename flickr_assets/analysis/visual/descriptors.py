@@ -1,13 +1,10 @@
 """Picks photos' comparable features out of `visual_features`, a block at a time."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import polars as pl
-from threadpoolctl import ThreadpoolController
 
 from flickr_assets.algorithms.visual_space import Embedding, fit_embedding
 from flickr_assets.storage.pixels import BUILT_IN
@@ -59,13 +56,3 @@ class Descriptors:
         """Apply a function of rows to all the values, without ever copying them all."""
         starts = range(0, len(self), _ROWS_IN_BLOCK)
         return np.vstack([function(self.values(slice(at, at + _ROWS_IN_BLOCK))) for at in starts])
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """Matrix products round differently on different numbers of threads, which can flip a tie."""
-    return _libraries().limit(limits=1, user_api="blas")
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()

@@ -5,8 +5,9 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from flickr_assets.algorithms.threads import one_blas_thread
 from flickr_assets.algorithms.visual_neighbours import EXACT_UP_TO, nearest
-from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors, Ids, one_thread
+from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors, Ids
 from flickr_assets.errors import Skipped
 from flickr_assets.storage.steps import Group, Outcome
 
@@ -55,7 +56,7 @@ def nearest_photos(
     queries = Descriptors.of(query_ids, features, known.space)
     if len(known) < FEWEST_PHOTOS or not queries:
         return places, similarities
-    with one_thread():
+    with one_blas_thread():
         embedding = known.embedding(seed)
         if not embedding.axes.size:
             return places, similarities
@@ -73,7 +74,7 @@ def duplicate_sets(photo_ids: Ids, features: pl.DataFrame, seed: int = 0) -> np.
     photos = Descriptors.of(photo_ids, features)
     if len(photos) < FEWEST_PHOTOS:
         return sets
-    with one_thread():
+    with one_blas_thread():
         points = photos.map(photos.embedding(seed))
         for chain in _chains(points):
             # A slow pan is a chain of near-duplicates whose ends are not alike.

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from flickr_assets.algorithms.threads import one_blas_thread
 from flickr_assets.algorithms.visual_neighbours import centres, nearest
 from flickr_assets.algorithms.visual_space import Embedding, Scaling
-from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors, Ids, one_thread
+from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors, Ids
 from flickr_assets.settings import Settings
 
 MOST_ANCHORS = 512
@@ -77,7 +78,7 @@ class VisualRelation:
         shape = (len(photo_ids), self.columns.width)
         if not photos:
             return sparse.csr_array(shape)
-        with one_thread():
+        with one_blas_thread():
             columns, values = self.columns.entries(photos)
         rows = photos.places.astype(np.int32).repeat(values.shape[1])
         return sparse.csr_array((values.ravel(), (rows, columns.ravel())), shape, np.float64)
@@ -97,5 +98,5 @@ def fit_visual_relation(
     if settings.visual.relation == "logistic":
         return VisualRelation(photos.space, Logistic(Scaling.of(sample)), weight)
     boost = min(max(SMALL_GROUP / len(photo_ids), 1), MOST_BOOST)
-    with one_thread():
+    with one_blas_thread():
         return VisualRelation(photos.space, Anchors.of(photos, settings.seed), weight * boost)

@@ -4,12 +4,14 @@ import csv
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from flickr_assets.errors import UserError
 from flickr_assets.importers import limits
 from flickr_assets.importers.columns import HEADER_SEARCH_ROWS, check_width, header_score
 from flickr_assets.importers.entries import Entry, not_text, too_long
+from flickr_assets.importers.formats.yfcc import yfcc_header
 from flickr_assets.importers.options import Options
 from flickr_assets.importers.source import Row, Source, csv_table, source_of_rows
 
@@ -29,6 +31,8 @@ def read_delimited(entry: Entry, options: Options) -> Source:
     if not any(line.strip() for line in lines):
         raise UserError(f"{entry.label} is empty. Export or download it again.")
     header = max(_candidates(lines), key=lambda found: header_score(found.cells, options))
+    if not header_score(header.cells, options)[0] and (resaved := _as_yfcc(entry, options, lines)):
+        return resaved
     line = lines[header.line_index]
     if "\0" in line:
         raise not_text(entry.label, options.encoding)
@@ -45,14 +49,24 @@ def read_delimited(entry: Entry, options: Options) -> Source:
         # Many programs write tab-separated text without quoting, even where a title has quotes.
         quotes = ['"', ""] if header.separator == "\t" and '"' not in line else ['"']
         shortcuts = tuple(
-            csv_table(entry.path, len(names), header.separator, quote=quote, has_header=True)
+            csv_table(
+                entry.path, len(names), header.separator, quote=quote, options="header = true"
+            )
             for quote in quotes
         )
 
-    def rows() -> Iterator[Row]:
-        return _rows(entry, options.encoding, header, len(names), is_padded)
-
+    rows = partial(_rows, entry, options.encoding, header, len(names), is_padded)
     return source_of_rows(entry.label, "csv", names, rows, shortcuts)
+
+
+def _as_yfcc(entry: Entry, options: Options, lines: list[str]) -> Source | None:
+    """YFCC100M's lines after a spreadsheet has saved them, with its own separator and quotes."""
+    for found in _candidates(lines):
+        if names := yfcc_header(found.cells):
+            above = _Header(found.line_index - 1, found.separator, names)
+            rows = partial(_rows, entry, options.encoding, above, len(names), True)
+            return source_of_rows(entry.label, "yfcc", names, rows)
+    return None
 
 
 def _candidates(lines: list[str]) -> Iterator[_Header]:

@@ -48,7 +48,7 @@ def _is_list_of_records(value: Any) -> bool:
 
 
 def is_export(record: Record) -> bool:
-    return "date_imported" in record or "photopage" in record
+    return "date_imported" in record or {"photopage", "name"} <= record.keys()
 
 
 def flattened(record: Record, profile: Any) -> Record:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flickr_assets.errors import UserError
 from flickr_assets.importers import limits
-from flickr_assets.importers.entries import Entry
+from flickr_assets.importers.entries import Entry, too_long
 from flickr_assets.importers.source import Source, csv_table
 
 _SHORT_HEADER = [
@@ -16,15 +16,24 @@ _SHORT_HEADER = [
     *("extension", "is_video"),
 ]
 _LONG_HEADER = ["line", "photo_id", "hash", *_SHORT_HEADER[1:]]
-_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+\t)?\d+\t(?(1)[^\t]*\t)\d+@N\d+\t[^\r\n]*")
+_OWNER = re.compile(r"\d+@N\d+")
+
+
+def yfcc_header(cells: list[str]) -> list[str] | None:
+    """The names of a row's columns, if it has the width and the owner's place of either layout."""
+    for header in (_SHORT_HEADER, _LONG_HEADER):
+        is_as_wide = len(cells) >= len(header) and not any(cells[len(header) :])
+        if is_as_wide and _OWNER.fullmatch(cells[header.index("user_id")].strip()):
+            return header
+    return None
 
 
 def read_yfcc(entry: Entry) -> Source | None:
-    """The file as YFCC100M, if its first line is one of that set's."""
+    """The file as YFCC100M, if it starts as the published files do."""
     with entry.open() as stream:
-        start = _START.match(stream.read(2**16))
-    header = _LONG_HEADER if start and start[1] else _SHORT_HEADER
-    if not start or start[0].count(b"\t") != len(header) - 1:
+        cells = stream.readline(2**16).decode(errors="replace").rstrip("\r\n").split("\t")
+    header = yfcc_header(cells)
+    if header is None or len(header) != len(cells):
         return None
 
     def table(path: Path) -> str:
@@ -52,4 +61,6 @@ def _checked_lines(entry: Entry, width: int) -> Iterator[str]:
                 f"{entry.label}, line {number}, has {found} values where its first line has "
                 f"{width}. Remove that line, or get the file again if it was cut short."
             )
+        if not line.isascii() and len(line.encode()) >= limits.ROW_BYTES:
+            raise too_long(entry.label, f"line {number}")
         yield line.rstrip("\r\n") + "\n"

@@ -1,0 +1,29 @@
+"""The step `tag_ranker`: fits the ranker to all of a group's tagged photos, and stores it."""
+
+import polars as pl
+
+from flickr_assets.algorithms.threads import one_blas_thread
+from flickr_assets.analysis.tagging.memory import Memory
+from flickr_assets.analysis.tagging.photos import encode, main_clock, most_telling
+from flickr_assets.analysis.tagging.ranker import fit_ranker
+from flickr_assets.storage.steps import Group, Outcome
+
+
+def tag_ranker(group: Group) -> Outcome:
+    frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
+    frame = frame.join(_strongest_themes(group), "photo_id", "left", maintain_order="left")
+    memory = Memory(*encode(frame, group["visual_features"], main_clock(frame)))
+    with one_blas_thread():
+        ranker = fit_ranker(memory, group.settings.seed)
+    frames = {
+        "tag_ranker_weights": ranker.to_frame(),
+        "tag_ranker_photos": frame.select("photo_id", "theme"),
+    }
+    counts = {"photos": len(frame), "owners": len(memory.owners), "tags": len(memory.popular)}
+    return Outcome(frames, {**counts})
+
+
+def _strongest_themes(group: Group) -> pl.DataFrame:
+    best = group["modularity_curves"].filter("is_best").select("k")
+    strongest = group["theme_photos"].join(best, "k", "semi").filter("is_strongest")
+    return strongest.select("photo_id", "theme")
