@@ -22,6 +22,9 @@ COMMANDS = {
     "search": "search:search",
     "recommend": "recommend:recommend",
     "suggest-tags": "suggest:suggest_tags",
+    "explore": "explore:explore",
+    "export": "export:export",
+    "purge": "purge:purge",
     "ui": "ui:ui",
     "settings": "settings:settings",
 }

@@ -1,0 +1,7 @@
+select min(word), max(word)
+from (
+    select word, sum(2 + least(group_count, 100) + 20 * is_in_topics::integer) over (order by word) as size
+    from search_words
+)
+group by size // 30000
+order by 1

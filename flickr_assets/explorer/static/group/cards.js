@@ -1,0 +1,99 @@
+// A card for each theme. With many themes the cards say less, and an opened one says everything.
+"use strict";
+
+const OPEN_PHOTOS = 6;
+
+function cardsSection() {
+  const { best_k } = theGroup();
+  const cards = figure({
+    title: "Each theme",
+    reading: () =>
+      "Choose a title to open a theme, or a tag or person to light up theirs. A person's disc grows with their photos in the theme. " +
+      (currentK() === best_k
+        ? "Stability is how much of a theme comes back when the fit is repeated."
+        : `Stability is measured at the best K, ${best_k}.`),
+    table: atK("themes"),
+    watch: ["k", ...CHOICES],
+    draw: drawCards,
+  });
+  cards.className = "bare";
+  return cards;
+}
+
+function drawCards(themes) {
+  const chosen = highlight();
+  const byTheme = (table) => d3.group(atK(table)().rows, (row) => row.theme);
+  const ranked = (rows = []) => rows.filter((row) => row.rank);
+  const [photos, tags, owners] = ["typical_photos", "leading_tags", "leading_owners"].map(byTheme);
+  const isPictured = tables.typical_photos.rows.some(hasPicture);
+  const sizesOf = tables.timelines.rows.length > 0 && series(atK("timelines")().rows);
+  const mostByOne = d3.max([...owners.values()].flat(), (row) => row.photo_count);
+  const total = d3.sum(themes, (theme) => theme.photo_count);
+  const allowances = photoAllowances(themes, chosen?.open);
+  const split = view.get("k") && !chosen && splitAt(currentK());
+
+  const card = (theme) => {
+    const isOpen = theme === chosen?.open;
+    const detail = isOpen ? 8 : themes.length > 9 ? 4 : 6;
+    const typical = d3.sort(photos.get(theme.theme) ?? [], (row) => !hasPicture(row)).slice(0, allowances.get(theme));
+    const state = !chosen ? null : isOpen ? "open" : chosen.lit.has(theme.theme) ? "lit" : "unlit";
+    const flag = chosen?.lit.get(theme.theme) ?? (split && splitFlag(theme, split));
+    return h(
+      "article.card",
+      { "data-state": state, "data-theme": letter(theme.branch), "--paint": cssPaint(theme.branch), "--colour": colour(theme.branch) },
+      h("h4", chooser(".plain", "theme", letter(theme.branch), "card", themeBadge(theme), h("span", themeLabel(theme)))),
+      h("p.quiet", `${count(theme.photo_count, "photo")} (${percent(theme.photo_count / total)})`, theme.owner_count > 0 && ` · ${people(theme.owner_count)}`),
+      flag && h("p.flag", flag),
+      photoList(typical, "typical", isPictured),
+      tagChips(ranked(tags.get(theme.theme)).slice(0, detail)),
+      personDiscs(ranked(owners.get(theme.theme)).slice(0, isOpen ? 8 : 3), mostByOne),
+      h("div.card-foot", sizesOf && timeline(theme, sizesOf(theme)), h("p.vitals", activeSpan(theme), stability(theme))),
+    );
+  };
+  return h("div.cards", { "data-many": themes.length > 9 ? "" : null, "--columns": themes.length === 4 ? 2 : null }, themes.map(card));
+}
+
+/** Shares the page's photos out among the cards, after those that lie off every theme. */
+function photoAllowances(themes, open) {
+  const others = themes.filter((theme) => theme !== open);
+  let spare = MOST_PHOTOS - tables.off_theme_photos.rows.length - (open ? OPEN_PHOTOS : 0);
+  const each = [3, 2].find((amount) => amount * others.length <= spare) ?? 1;
+  const allowance = () => ((spare -= each) >= 0 ? each : 0);
+  return new Map(themes.map((theme) => [theme, theme === open ? OPEN_PHOTOS : allowance()]));
+}
+
+function splitFlag(theme, { child, parent }) {
+  if (theme === child) return `New: split off from ${letter(parent.branch)}`;
+  return theme.branch === parent.branch && `${letter(child.branch)} split off from this`;
+}
+
+function tagChips(rows) {
+  const chip = (row) => h("li", chooser(".chip", "tag", row.feature, row.theme, row.feature));
+  return rows.length > 0 && h("ul.chips", { "aria-label": "Tags" }, rows.map(chip));
+}
+
+function personDiscs(rows, most) {
+  const person = (row) => {
+    const disc = h("span.disc", { "--size": Math.sqrt(row.photo_count / most) });
+    return h("li", chooser(".plain", "person", row.feature, row.theme, disc, h("span.person", personName(row)), h("span.quiet", whole(row.photo_count))));
+  };
+  return rows.length > 0 && h("ul.discs", { "aria-label": "People, with their photos" }, rows.map(person));
+}
+
+/** On the stream chart's time axis, and as high as the theme's own busiest period. */
+function timeline(theme, sizes) {
+  const { points, domain } = calendar();
+  const [x, y] = [d3.scaleUtc(domain, [0, 300]), d3.scaleLinear([0, d3.max(sizes) || 1], [29, 1])];
+  const area = d3.area((_, place) => x(points[place].date), 30, y).curve(d3.curveBumpX);
+  const svg = d3.create("svg").attr("class", "timeline").attr("viewBox", "0 0 300 30").attr("preserveAspectRatio", "none").attr("aria-hidden", true);
+  svg.append("path").attr("d", area(sizes)).attr("fill", colour(theme.branch));
+  return svg.node();
+}
+
+function activeSpan({ active_from, active_until }) {
+  return active_from && h("span", { title: "Four fifths of its photos are from this time" }, span(month(active_from), month(active_until)));
+}
+
+function stability(theme) {
+  return theme.stability != null && h("span.stability", `Stability ${percent(theme.stability)}`, meter(theme.stability, "var(--quiet)"));
+}

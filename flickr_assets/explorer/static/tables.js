@@ -1,0 +1,46 @@
+// The warehouse's rows that a page shows, each table with the SQL that gives them.
+"use strict";
+
+const tables = {};
+
+class Table {
+  constructor(name, query, conditions, columns, rows) {
+    Object.assign(this, { name, query, conditions, columns, rows });
+  }
+
+  /** The rows with these values. The SQL gains the same conditions. */
+  where(values) {
+    const pairs = Object.entries(values);
+    const rows = this.rows.filter((row) => pairs.every(([name, value]) => row[name] === value));
+    return new Table(this.name, this.query, { ...this.conditions, ...values }, this.columns, rows);
+  }
+
+  get sql() {
+    const tests = Object.entries(this.conditions).map(([name, value]) => `${name} = ${literal(value)}`);
+    return this.query.replaceAll("$rows", () => tests.join(" and ") || "true");
+  }
+
+  get csv() {
+    const cells = (row) => this.columns.map((name) => spreadsheetSafe(row[name]));
+    return `${d3.csvFormatRows([this.columns, ...this.rows.map(cells)])}\n`;
+  }
+}
+
+/** Called by the scripts in tables/. `shared` holds the columns that are the same in every row. */
+function addTable(name, query, shared, columns) {
+  const rows = [];
+  for (const [column, held] of Object.entries(columns)) {
+    const values = held.codes?.map((code) => held.values[code - 1] ?? null) ?? held;
+    values.forEach((value, place) => ((rows[place] ??= { ...shared })[column] = value));
+  }
+  const shown = Object.keys({ ...shared, ...columns }).filter((column) => column[0] !== "_");
+  tables[name] = new Table(name, query, shared, shown, rows);
+}
+
+function literal(value) {
+  return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value);
+}
+
+function spreadsheetSafe(value) {
+  return typeof value === "string" && /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
+}
