@@ -81,6 +81,7 @@ def import_(
         _print_imports(folder)
         return
 
+    from flickr_assets.importers.receiving import NO_ID
     from flickr_assets.importers.store import import_files, undo_import
 
     if undo:
@@ -90,9 +91,11 @@ def import_(
         raise UserError(f"--column {wrong[0]!r} lacks an equals sign. Write it as in owner=Author.")
     pixel_reports: list[object] = []
 
-    def store_pixels(photo_ids: Callable[[], set[str]]) -> None:
+    def store_pixels(photo_ids: Callable[[], set[str]], reports: list[Report]) -> None:
+        # A row that was left out keeps no id, so any image of an unknown photo may be its own.
+        only_known = any(report.stored.left_out.keys() - {NO_ID} for report in reports)
         if images or vectors:
-            pixel_reports.extend(_store_pixels(folder, images, vectors, photo_ids))
+            pixel_reports.extend(_store_pixels(folder, images, vectors, photo_ids(), only_known))
 
     reports = import_files(
         folder,
@@ -113,16 +116,19 @@ def import_(
 
 
 def _store_pixels(
-    folder: DataFolder, images: Path | None, vectors: Path | None, photo_ids: Callable[[], set[str]]
+    folder: DataFolder, images: Path | None, vectors: Path | None, known: set[str], only_known: bool
 ) -> list[object]:
     from flickr_assets.images.store import import_images, import_vectors
     from flickr_assets.storage.pixels import PixelFolders, feature_files
 
     directory = PixelFolders(folder.create()).vectors
-    before, known = set(feature_files(directory)), photo_ids()
-    reports: list[object] = [import_vectors(folder, vectors, known)] if vectors else []
+    before = set(feature_files(directory))
+    reports: list[object] = []
     try:
-        return [*reports, import_images(folder, images, known)] if images else reports
+        for store, path in ((import_vectors, vectors), (import_images, images)):
+            if path:
+                reports.append(store(folder, path, known, only_known=only_known))
+        return reports
     except BaseException:
         for path in set(feature_files(directory)) - before:
             path.unlink()

@@ -11,7 +11,6 @@ from flickr_assets.importers.parts import parquet_table, write_part
 from flickr_assets.importers.receiving import NO_SPLIT_TAG, receive
 from flickr_assets.importers.source import Source
 from flickr_assets.importers.survey import Survey
-from flickr_assets.storage.blocklist import Blocklist
 from flickr_assets.storage.database import Connection
 from flickr_assets.tags import tag_macros_sql
 
@@ -21,13 +20,12 @@ def draft_import(
     source: Source,
     found: Import,
     options: Options,
-    blocklist: Blocklist | None = None,
 ) -> list[str]:
     """Fill in `found` and write its rows. Returns notes for the user."""
     layout = Layout(dict(source.columns or find_columns(source.label, source.header, options)))
     if source.format == "yfcc":
         layout.tag_style = "form"
-    receive(connection, source, found, layout, options, blocklist)
+    receive(connection, source, found, layout, options)
     notes = Survey(connection, source, found, layout, options).run()
     if source.columns is None:
         notes += _gaps(source, layout)

@@ -140,7 +140,7 @@ def file_entry(path: Path) -> Entry:
     if not path.is_file():
         raise UserError(f"{path} is a pipe or a device. Save its data as a file, and give that.")
     is_packed = path.suffix.lower() in _DECOMPRESSORS
-    opener = partial(path.open, "rb")
+    opener = partial(io.FileIO, path)
     return Entry(str(path), PurePosixPath(path.name), size, opener, None if is_packed else path)
 
 

@@ -36,7 +36,8 @@ def write_part(connection: Connection, found: Import, table: str, reason: str) -
     )
     draft = found.directory / "draft"
     connection.execute(
-        f"copy (select {cells}, reason as left_out from (select *, {reason} as reason from {table}))"
+        f"copy (select {cells}, reason as left_out"
+        f" from (select *, {reason} as reason from {table}))"
         f" to {literal(draft)} (format parquet, row_group_size 32768, use_tmp_file false)"
     )
     with draft.open("rb+") as written:

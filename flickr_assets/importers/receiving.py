@@ -13,7 +13,6 @@ from flickr_assets.importers.layout import Layout
 from flickr_assets.importers.options import Options
 from flickr_assets.importers.parts import write_part
 from flickr_assets.importers.source import Source
-from flickr_assets.storage.blocklist import Blocklist
 from flickr_assets.storage.database import Connection, literal
 
 # A row with one of these reasons stops the import.
@@ -32,10 +31,9 @@ def receive(
     found: Import,
     layout: Layout,
     options: Options,
-    blocklist: Blocklist | None,
 ) -> None:
     found.directory.mkdir(parents=True)
-    reason = _reason(source, layout, options, blocklist)
+    reason = _reason(source, layout, options)
     for table in source.shortcuts:
         with suppress(duckdb.InvalidInputException, duckdb.NotImplementedException):
             found.checksums = [write_part(connection, found, table, reason)]
@@ -57,7 +55,7 @@ def receive(
         raise UserError(f"Cannot read {source.label}: {cause}. Write the file again.") from None
 
 
-def _reason(source: Source, layout: Layout, options: Options, blocklist: Blocklist | None) -> str:
+def _reason(source: Source, layout: Layout, options: Options) -> str:
     """Why a row is left out, as SQL: NULL for a row to keep."""
     photo = layout.cell("photo_id")
     # Joined files repeat their header, and a spreadsheet may end with totals or have units.
@@ -85,9 +83,5 @@ def _reason(source: Source, layout: Layout, options: Options, blocklist: Blockli
             f"({values.is_public(name, cell)} is null and {values.token(cell)} is not null)"
             for name, cell in zip(marks, map(layout.cell, marks), strict=True)
         )
-    if blocklist:
-        cases[PURGED] = blocklist.blocks_sql("photo", f"({layout.value('photo_id')})")
-        if "user_id" in layout.columns:
-            cases[PURGED] += " or " + blocklist.blocks_sql("user", f"({layout.value('user_id')})")
     whens = " ".join(f"when {test} then {literal(reason)}" for reason, test in cases.items())
     return f"case {whens} end"

@@ -51,7 +51,8 @@ def _pool_queries(imports: list[Import]) -> Iterator[str]:
         )
         yield f"select whole_group as group_id, {rest} where whole_group is not null"
         if layout.split_tags or "group_id" in layout.columns:
-            yield f"from (select {named_groups(layout)} as group_id, {rest}) where group_id is not null"
+            named = f"select {named_groups(layout)} as group_id, {rest}"
+            yield f"from ({named}) where group_id is not null"
 
 
 def _groups_sql(imports: list[Import]) -> str:

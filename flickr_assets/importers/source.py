@@ -29,7 +29,7 @@ class Source:
     place: Callable[[int], str]
     """Where the row at a position, from 0, is in the user's file."""
     shortcuts: tuple[str, ...] = ()
-    """Tables that read the file in place. Each fails unless the file is as regular as it expects."""
+    """Tables that read the file in place. Each fails on a file less regular than it expects."""
     columns: dict[str, int] | None = None
     """The position of each field, where the format fixes it."""
 

@@ -38,7 +38,7 @@ class Holding:
         digests = []
         for entry in self.entries:
             with reading(entry.label), entry.open_packed() as content:
-                digests.append(hashlib.file_digest(content, "sha256").digest())  # type: ignore[arg-type]
+                digests.append(hashlib.file_digest(content, "sha256").digest())  # type: ignore[call-overload]
         return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
 
 

@@ -19,6 +19,7 @@ from flickr_assets.importers.drafting import draft_import
 from flickr_assets.importers.layout import Layout
 from flickr_assets.importers.options import Options
 from flickr_assets.importers.parts import connect_for_import, parquet_table
+from flickr_assets.importers.purge import withhold
 from flickr_assets.importers.receiving import NO_SPLIT_TAG, NOT_PUBLIC, PURGED
 from flickr_assets.importers.sources import Holding, holdings, nothing_to_read, read_sources
 from flickr_assets.progress import progress
@@ -58,13 +59,13 @@ def import_files(
     paths: Iterable[str | Path],
     group: str | None = None,
     *,
-    before_storing: Callable[[Callable[[], set[str]]], object] = lambda _photo_ids: None,
+    before_storing: Callable[[Callable[[], set[str]], list[Report]], object] = lambda *_: None,
     **options: Any,
 ) -> list[Report]:
     """Store files, folders and zips as raw data. `options` are the fields of `Options`.
 
-    `before_storing` runs once every file has been accepted, and can ask for the ids of all
-    imported photos. If it raises, nothing is stored.
+    `before_storing` runs once every file has been accepted, with a way to ask for the ids of all
+    imported photos, and the reports. If it raises, nothing is stored.
     """
     chosen = _checked(Options(group, **options))
     files = [Path(path) for path in paths]
@@ -81,7 +82,7 @@ def import_files(
         if files and not batch.reports:
             raise nothing_to_read(files)
         batch.finish()
-        before_storing(batch.photo_ids)
+        before_storing(batch.photo_ids, batch.reports)
         folder.create()
         if batch.directory.exists():
             batch.directory.rename(catalog.imports_folder(folder) / batch.directory.name)
@@ -145,9 +146,11 @@ class _Batch:
                 header=source.header,
                 layout={},
             )
-            notes = draft_import(self._connection, source, found, options, self._blocklist)
+            notes = draft_import(self._connection, source, found, options)
             if found.row_count:
                 self._name_group(found, holding)
+            if self._blocklist:
+                withhold(self._connection, found, self._blocklist)
             found.save()
             self._known[identity] = found
             self.reports.append(Report(source.label, found, notes=notes))
@@ -216,7 +219,12 @@ def _drafting(folder: DataFolder) -> Iterator[Path]:
     try:
         places = [folder.settings_file, folder.root, *folder.root.parents]
         made = [path for path in places if not path.exists()]
-        with folder.lock("import"):
+        with ExitStack() as held:
+            try:
+                held.enter_context(folder.lock("import"))
+            except FileNotFoundError:
+                # A first import failed while this one waited, and took the folder away.
+                held.enter_context(folder.lock("import"))
             draft, is_first = catalog.draft_folder(folder), not folder.exists
             try:
                 draft.mkdir(parents=True)

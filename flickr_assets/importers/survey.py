@@ -105,7 +105,8 @@ class Survey:
         [(count, example)] = self.connection.execute(query).fetchall()
         if count:
             self.notes.append(
-                f"{self._column(name)!r} was left unknown in {_rows(count)}, such as {example[:40]!r}."
+                f"{self._column(name)!r} was left unknown in {_rows(count)}, "
+                f"such as {example[:40]!r}."
             )
 
     def _settle_dates(self, name: str) -> None:

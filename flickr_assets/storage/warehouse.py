@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from flickr_assets.storage import builds
+from flickr_assets.storage.blocklist import is_purging
 from flickr_assets.storage.database import Connection, connect_for_work, identifier, literal
 from flickr_assets.storage.files import text_digest
 from flickr_assets.storage.folder import DataFolder
@@ -52,7 +53,8 @@ def _start_from_last_build(
 ) -> dict[str, dict[str, str]] | None:
     """Copy the last build to the draft and return its parts' digests, if it is fit to reuse."""
     last = folder.warehouse.resolve()
-    if not builds.is_untouched(last):
+    # Deleted rows stay readable in the bytes of a copy, so a purge starts from nothing.
+    if is_purging(folder) or not builds.is_untouched(last):
         return None
     shutil.copyfile(last, draft)
     with connect_for_work(folder, draft) as connection:

@@ -16,8 +16,10 @@ from flickr_assets.storage.workspace import Workspace
 
 HEADER = ["id", "owner", "title", "dateupload", "datetaken", "license", "tags"]
 ROWS = [
-    ["49670375843", "11111111@N01", "Pier, at dawn", "1585159380", "2020-03-04 06:10:00", "4", "newyork pier"],
-    ["49369279608", "22222222@N02", 'The "old" café', "1578944040", "2020-01-13 18:00:00", "0", "café 東京 night"],
+    ["49670375843", "11111111@N01", "Pier, at dawn", "1585159380", "2020-03-04 06:10:00", "4",
+     "newyork pier"],
+    ["49369279608", "22222222@N02", 'The "old" café', "1578944040", "2020-01-13 18:00:00", "0",
+     "café 東京 night"],
     ["31415926", "11111111@N01", "Gulls", "1123456789", "2005-08-07 12:30:00", "11", "gull sea"],
 ]  # fmt: skip
 

@@ -148,7 +148,8 @@ def test_photosearcher_tables_as_r_writes_them(tmp_path):
     (tmp_path / "a.csv").write_text(
         '"","license","id","owner","title","ispublic","dateupload","datetaken",'
         '"datetakengranularity","datetakenunknown","tags","latitude","longitude","license_name"\n'
-        '"1",11,4.967e+10,"11111111@N01",NA,TRUE,2020-03-25 18:03:00,NA,0,FALSE,"a b",51.5,-0.1,NA\n'
+        '"1",11,4.967e+10,"11111111@N01",NA,TRUE,2020-03-25 18:03:00,NA,0,FALSE,'
+        '"a b",51.5,-0.1,NA\n'
     )
     shown = ["photo_id", "title", "license", "uploaded_at", "taken_at", "tags", "longitude"]
     assert read_photos(tmp_path / "a.csv").select(shown).rows() == [

@@ -41,7 +41,7 @@ def test_importing_twice_changes_nothing_even_under_another_name(tmp_path, folde
 def test_a_stem_that_a_different_file_took_is_refused_until_a_group_settles_it(tmp_path, folder):
     import_files(folder, [write_csv(tmp_path / "1/photos.csv", ROWS[:1])])
     other = write_csv(tmp_path / "2/photos.csv", ROWS[1:2])
-    with pytest.raises(UserError, match="'photos'.*--group"):
+    with pytest.raises(UserError, match=r"'photos'.*--group"):
         import_files(folder, [other])
     import_files(folder, [other], "photos")
     assert members(folder) == {("photos", ROWS[0][0]), ("photos", ROWS[1][0])}
@@ -52,13 +52,13 @@ def test_one_bad_file_stores_none_and_a_failed_first_import_leaves_no_folder(tmp
         write_csv(tmp_path / "good.csv"),
         write_csv(tmp_path / "bad.csv", [["4.97E+10"]], ["id"]),
     )
-    with pytest.raises(UserError, match="bad.csv"):
+    with pytest.raises(UserError, match=r"bad.csv"):
         import_files(folder, [good, bad])
     assert not folder.root.parent.exists()
 
     import_files(folder, [write_csv(tmp_path / "first.csv", ROWS[:1])])
     before = decoded(folder)
-    with pytest.raises(UserError, match="missing.csv: No such file"):
+    with pytest.raises(UserError, match=r"missing.csv: No such file"):
         import_files(folder, [good, tmp_path / "missing.csv"])
     assert decoded(folder) == before
 
@@ -88,7 +88,7 @@ def test_splitting_by_a_column_or_by_tags(tmp_path, folder):
 
 def test_the_filter_that_emptied_the_data_is_named(tmp_path, folder):
     private = helpers.write_json(tmp_path / "a.json", helpers.reply(ispublic=0))
-    with pytest.raises(UserError, match="3 not public.*--include-private"):
+    with pytest.raises(UserError, match=r"3 not public.*--include-private"):
         import_files(folder, [private])
     with pytest.raises(UserError, match="3 without any --split-tag"):
         import_files(folder, [write_csv(tmp_path / "a.csv")], split_tags=("absent",))

@@ -100,7 +100,7 @@ def test_unquoted_tsv_keeps_the_quotes_of_titles(tmp_path):
 def test_another_encoding_is_refused_until_it_is_named(tmp_path):
     path = write_csv(tmp_path / "a.csv")
     path.write_bytes(path.read_text(encoding="utf-8").encode("utf-16"))
-    with pytest.raises(UserError, match="not UTF-8.*--encoding"):
+    with pytest.raises(UserError, match=r"not UTF-8.*--encoding"):
         read(path)
     assert read(path, encoding="utf-16") == CLEAN
 
@@ -109,7 +109,7 @@ def test_columns_can_be_named_or_left_unread(tmp_path):
     path = write_csv(tmp_path / "a.csv", [[1, 555, "me", "x"]], ["id", "Foto", "Autor", "title"])
     photos = read_photos(path, columns={"id": "foto", "owner": "Autor", "title": ""})
     assert photos.select("photo_id", "user_id", "title").rows() == [("555", "me", None)]
-    with pytest.raises(UserError, match="no column 'Author'.*'Autor'"):
+    with pytest.raises(UserError, match=r"no column 'Author'.*'Autor'"):
         read_photos(path, columns={"owner": "Author"})
 
 
@@ -140,9 +140,9 @@ def test_the_order_of_day_and_month_is_settled_by_another_row_or_the_user(tmp_pa
     assert first(["03/04/2020", "13/04/2020"]) == datetime(2020, 4, 3)
     assert first(["03/04/2020", "04/13/2020"]) == datetime(2020, 3, 4)
     assert first(["03/04/2020"], dates="month-first") == datetime(2020, 3, 4)
-    with pytest.raises(UserError, match="row 3, column 'Taken': '03/04/2020'.*--dates"):
+    with pytest.raises(UserError, match=r"row 3, column 'Taken': '03/04/2020'.*--dates"):
         first(["01/01/2020", "03/04/2020"])
-    with pytest.raises(UserError, match="row 3.*month first, and other rows the day"):
+    with pytest.raises(UserError, match=r"row 3.*month first, and other rows the day"):
         first(["13/04/2020", "04/13/2020"])
 
 
@@ -188,9 +188,11 @@ def test_ids_in_single_precision_count_as_rounded(tmp_path):
         (["new york, pier", "san francisco", "a,b"], ["newyork pier", "sanfrancisco", "a b"]),
         (["new york;pier"], ["newyork pier"]),
         (['"new york" pier', 'a 12" record'], ["newyork pier", 'a 12" record']),
-        (["sea gull", "10,000 maniacs live", "old pier"], ["sea gull", "10,000 maniacs live", "old pier"]),
+        (["sea gull", "10,000 maniacs live", "old pier"],
+         ["sea gull", "10,000 maniacs live", "old pier"]),
         (["a b c d e f g h,i j k", "sea gull"], ["a b c d e f g h,i j k", "sea gull"]),
-        (["['new york', \"it's\"]", '["caf\\u00e9", "a, b"]', 'c("a b", "c")', "[]"], ["newyork it's", "café a,b", "ab c", None]),
+        (["['new york', \"it's\"]", '["caf\\u00e9", "a, b"]', 'c("a b", "c")', "[]"],
+         ["newyork it's", "café a,b", "ab c", None]),
         (["NA", "na", "", "null"], [None, "na", None, "null"]),
     ],
 )  # fmt: skip

@@ -88,12 +88,12 @@ def _export_fields(record: Record, profile: Any) -> Record:
         "image_url": record.get("original"),
         "privacy": "public" if str(record.get("privacy")).lower() == "public" else "private",
     }
-    place = record.get("geo")
+    place: Any = record.get("geo")
     place = place[0] if isinstance(place, list) and place else place
     for axis in ("latitude", "longitude"):
         # Whole numbers are millionths of a degree.
         with suppress(KeyError, TypeError, ValueError, OverflowError):
-            value = str(place[axis])  # type: ignore[index]
+            value = str(place[axis])
             fields[axis] = value if "." in value else int(value) / 1e6
     return fields
 
