@@ -1,0 +1,1 @@
+"""Writes tables and graphs from the warehouse, to share and to cite."""
