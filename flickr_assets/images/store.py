@@ -34,6 +34,7 @@ STORED_SIDE = 320
 _MOST_THREADS = 4
 _VECTORS_IN_BATCH = 2048
 _PURGED = "purged"
+_UNKNOWN = "its photo was left out or not imported"
 
 
 @dataclass
@@ -66,7 +67,9 @@ class Report:
         return self
 
 
-def import_images(folder: DataFolder, directory: Path, known_ids: Collection[str] = ()) -> Report:
+def import_images(
+    folder: DataFolder, directory: Path, known_ids: Collection[str] = (), only_known: bool = False
+) -> Report:
     """Keep a small copy of each image under a directory whose name holds a photo id."""
     if not directory.is_dir():
         raise UserError(f"{directory} is not a folder. Give --images the folder of your images.")
@@ -80,6 +83,8 @@ def import_images(folder: DataFolder, directory: Path, known_ids: Collection[str
                 report.skip("the name holds no clear photo id", path.name)
             elif blocklist.blocks("photo", photo_id):
                 report.skip(_PURGED, "")
+            elif only_known and photo_id not in known:
+                report.skip(_UNKNOWN, path.name)
             else:
                 files.setdefault(photo_id, []).append(path)
 
@@ -130,13 +135,15 @@ def _keep_one(files: list[Path], copy: Path) -> tuple[bool, list[tuple[str, Path
     return False, skipped
 
 
-def import_vectors(folder: DataFolder, file: Path, known_ids: Collection[str] = ()) -> Report:
+def import_vectors(
+    folder: DataFolder, file: Path, known_ids: Collection[str] = (), only_known: bool = False
+) -> Report:
     """Keep a file's vectors, which take the place of their photos' earlier features."""
-    vectors, report = open_vectors(file), Report("vector")
+    vectors, report, known = open_vectors(file), Report("vector"), set(known_ids)
     folder.require().scratch.mkdir(exist_ok=True)
     with folder.lock("import"), TemporaryDirectory(dir=folder.scratch) as scratch:
         parts: list[Path] = []
-        for rows in _usable_rows(vectors, Blocklist(folder), report):
+        for rows in _usable_rows(vectors, Blocklist(folder), known if only_known else None, report):
             parts.append(Path(scratch, f"{len(parts)}.parquet"))
             rows.write_parquet(parts[-1], compression="uncompressed")
         report.require_some(file, "Each row should hold a photo id and then only numbers.")
@@ -149,12 +156,12 @@ def import_vectors(folder: DataFolder, file: Path, known_ids: Collection[str] = 
         if not any(map(listed.equals, latest)):
             write_rows(pl.scan_parquet(parts, glob=False), next_file(directory))
     report.note = f" Each has {len(vectors.value_names):,} values, in the space {vectors.space}."
-    report.note_strangers(listed["photo_id"], set(known_ids))
+    report.note_strangers(listed["photo_id"], known)
     return report
 
 
 def _usable_rows(
-    vectors: VectorFile, blocklist: Blocklist, report: Report
+    vectors: VectorFile, blocklist: Blocklist, allowed: set[str] | None, report: Report
 ) -> Iterator[pl.DataFrame]:
     """The rows to store, in batches."""
     space = vectors.space
@@ -172,6 +179,8 @@ def _usable_rows(
             report.skip("no photo id", f"{values[0]:g}, ...")
         elif blocklist.blocks("photo", photo_id):
             report.skip(_PURGED, "")
+        elif allowed is not None and photo_id not in allowed:
+            report.skip(_UNKNOWN, photo_id)
         elif not np.isfinite(values).all():
             column = vectors.value_names[np.isfinite(values).argmin()]
             report.skip("a value is missing or not a number", f"{photo_id}, column {column}")

@@ -133,9 +133,7 @@ def decode(source: bytes | Path, longest_side: int) -> Image:
             if stored.width * stored.height > MAX_PIXELS:
                 raise UnreadableImage(too_large)
             # A JPEG can be decoded straight to a fraction of its size.
-            shrink = longest_side / max(stored.size)
-            width, height = (max(1, round(side * shrink)) for side in stored.size)
-            stored.draft(None, (width, height))
+            stored.draft(None, _fitted(stored.size, longest_side))
             ImageOps.exif_transpose(stored, in_place=True)
             image = _in_eight_bits(stored)
     except UnreadableImage:
@@ -144,10 +142,17 @@ def decode(source: bytes | Path, longest_side: int) -> Image:
         raise UnreadableImage(too_large) from None
     except Exception as error:  # Pillow's decoders raise many types on damaged files.
         raise UnreadableImage("damaged, or not an image") from error
-    image.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
+    # Pillow's `thumbnail` would shrink a very wide image to no height at all.
+    size = _fitted(image.size, longest_side)
+    image = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
     plain = Image.new("RGB", image.size, "white")
     plain.paste(image, mask=image if image.mode == "RGBA" else None)
     return plain
+
+
+def _fitted(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    shrink = min(longest_side / max(size), 1)
+    return max(1, round(size[0] * shrink)), max(1, round(size[1] * shrink))
 
 
 def _in_eight_bits(image: Image) -> Image:

@@ -138,3 +138,10 @@ def test_a_folder_without_a_usable_image_is_an_error(folder, images):
         import_images(folder, images)
     with pytest.raises(UserError, match="not a folder"):
         import_images(folder, images / "missing")
+
+
+def test_images_of_photos_that_were_left_out_can_be_left_out_too(folder, images):
+    for name in ("1.jpg", "2.jpg"):
+        (images / name).write_bytes(encoded(PICTURE))
+    report = import_images(folder, images, {"1"}, only_known=True)
+    assert described_ids(folder) == {"1"} and "left out" in str(report)

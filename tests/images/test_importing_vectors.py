@@ -108,3 +108,9 @@ def test_a_purged_photo_is_not_stored(folder):
     Blocklist(folder).add("photo", ["7"])
     report = take(folder, "id,a,b\n7,1,1\n101,1,-2.5\n102,0.25,30000\n")
     assert stored(folder) == VECTORS and "'7'" not in str(report)
+
+
+def test_vectors_of_photos_that_were_left_out_can_be_left_out_too(folder, tmp_path):
+    (tmp_path / "v.csv").write_text("101,1,-2.5\n102,0.25,30000")
+    report = import_vectors(folder, tmp_path / "v.csv", {"101"}, only_known=True)
+    assert stored(folder) == {"101": VECTORS["101"]} and "left out" in str(report)
