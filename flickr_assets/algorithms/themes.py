@@ -136,6 +136,8 @@ def fit_themes(
     the other `ks`, the order of the rows or the number of threads. `relation_weights` multiply
     the relations' terms in J, and are 1 where not given. `start="random"` is the paper's method.
     """
+    if not isinstance(relations, Mapping):
+        raise ValueError('Give the matrices by name, such as {"user": w_user, "tag": w_tag}.')
     if start not in get_args(Start):
         raise ValueError(f"start must be one of {get_args(Start)}, not {start!r}.")
     wanted = list(ks) if isinstance(ks, Iterable) else []
