@@ -19,7 +19,7 @@ Digests = dict[str, list[str]]
 
 
 def publish(out: Path, contents: Iterable[tuple[str, bytes]]) -> dict[str, Path]:
-    """Write the files and delete the earlier site's others, or change nothing if one is in the way."""
+    """Replace the earlier site with these files, or change nothing if another is in the way."""
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file. Give --out a folder.")
     earlier = _read_manifest(out)
@@ -39,7 +39,7 @@ def publish(out: Path, contents: Iterable[tuple[str, bytes]]) -> dict[str, Path]
                     shutil.copyfile(Path(drafts, str(number)), draft)
 
     for name in held.keys() - wanted.keys():
-        (out / name).unlink()
+        (out / name).unlink(missing_ok=True)
         if "/" in name:
             with suppress(OSError):  # Unless it was the last, the folder stays.
                 (out / name).parent.rmdir()
@@ -65,7 +65,7 @@ def _own_files(out: Path, earlier: Digests, wanted: Digests) -> dict[str, str]:
     if in_the_way:
         others = f" (and {len(in_the_way) - 1} more)" if len(in_the_way) > 1 else ""
         raise UserError(
-            f"{min(in_the_way)}{others} was not written by the explorer, or has been changed since. "
+            f"{min(in_the_way)}{others} was not written by the explorer, or was changed since. "
             "Nothing was written. Move it away, or give --out another folder."
         )
     return own

@@ -49,12 +49,17 @@ class SiteServer(ThreadingHTTPServer):
         with self._writing:
             is_current = self._build == self._folder.warehouse.resolve()
             # A purge deletes the site, which must not come back from the build that it replaces.
-            if not (is_current and self._folder.site.exists() or self._folder.is_locked("build")):
+            if not (is_current and self._folder.site.exists()) and not self._folder.is_locked(
+                "build"
+            ):
                 self._write()
 
     def _write(self) -> None:
-        build = self._folder.warehouse.resolve()
-        self.files: dict[str, Path] = write_served_site(self._folder)
+        build = None
+        # Again if a build lands meanwhile, since it may be a purge's.
+        while build != (latest := self._folder.warehouse.resolve()):
+            self.files: dict[str, Path] = write_served_site(self._folder)
+            build = latest
         self._build = build
 
 

@@ -26,19 +26,25 @@ function button(selector, attributes, ...content) {
   return h(`button${selector}`, { type: "button", ...attributes }, content);
 }
 
-function section(title, lead, ...content) {
-  return h("section", h("h2", title), lead && h("p.lead", lead), content);
+function section(title, ...content) {
+  return h("section", h("h2", title), content);
 }
 
 /** Says what is missing, or what to bear in mind. Words between backticks are a command. */
 function note(text) {
-  return h("p.note", text.split("`").map((part, place) => (place % 2 ? h("code", part) : part)));
+  return h(
+    "p.note",
+    text.split("`").map((part, place) => (place % 2 ? h("code", part) : part)),
+  );
 }
 
 /** Headline figures, from [value, label] pairs. */
 function facts(...pairs) {
   const shown = pairs.filter((pair) => pair);
-  return h("dl.facts", shown.map(([value, label]) => h("div", h("dt", label), h("dd", value))));
+  return h(
+    "dl.facts",
+    shown.map(([value, label]) => h("div", h("dt", label), h("dd", value))),
+  );
 }
 
 /** A group's name, linked if the group has a page. */
@@ -58,8 +64,20 @@ function meter(share, paint) {
   return h("span.meter", h("span", { "--share": share || 0, "--paint": paint }));
 }
 
-/** A table that scrolls sideways by itself on a narrow screen. */
-function scrollingTable(label, head, body) {
+/** A table with two columns, here and in the paper, under each of `pairs`. It scrolls by itself. */
+function besidePaper(label, leading, pairs, body) {
+  const heading = (attributes) => (text) => h("th", { scope: "col", ...attributes }, text);
+  const head = [
+    h(
+      "tr",
+      leading.map(heading({ rowspan: 2 })),
+      pairs.map(heading({ colspan: 2, scope: "colgroup" })),
+    ),
+    h(
+      "tr",
+      pairs.map(() => ["Here", "Paper"].map(heading())),
+    ),
+  ];
   const table = h("table.numbers", h("thead", head), h("tbody", body));
   return h("div.scrolls", { tabindex: 0, role: "group", "aria-label": label }, table);
 }

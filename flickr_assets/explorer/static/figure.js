@@ -7,10 +7,13 @@ const figures = [];
  * `draw(rows, width)` gives the chart. `title`, `reading` and `table` are values, or functions if
  * they depend on the view's names in `watch`.
  */
-function figure({ title, reading, table, draw, watch = [] }) {
+function figure({ title, reading, table, draw, controls, watch = [] }) {
   const now = (part) => (typeof part === "function" ? part() : part);
   const [heading, sentence, body] = [h("h3"), h("p.reading"), h("div.chart")];
-  const [tools, sql, showSource] = sourceOf(() => now(table), () => now(title));
+  const [tools, sql, showSource] = sourceOf(
+    () => now(table),
+    () => now(title),
+  );
   const entry = {
     body,
     width: 0,
@@ -27,7 +30,13 @@ function figure({ title, reading, table, draw, watch = [] }) {
   };
   figures.push(entry);
   view.watch(watch, () => entry.update());
-  return h("figure.panel", h("figcaption", h("div.title", heading, tools), sentence), sql, body);
+  return h(
+    "figure.panel",
+    h("figcaption", h("div.title", heading, tools), sentence),
+    sql,
+    controls,
+    body,
+  );
 }
 
 /** The CSV and SQL buttons, the place where the SQL opens, and a function that refreshes both. */
@@ -75,12 +84,11 @@ function plot(options) {
   return svg;
 }
 
-/** Calls `choose(x, y)` with the values under a click. */
+/** Calls `choose(x, y)` with the place of a click that is not on a link. */
 function onClick(svg, choose) {
   svg.classList.add("clickable");
   svg.addEventListener("click", (event) => {
-    const [x, y] = d3.pointer(event, svg);
-    choose(svg.scale("x").invert(x), svg.scale("y").invert(y));
+    if (!event.target.closest("a")) choose(...d3.pointer(event, svg));
   });
   return svg;
 }
@@ -89,7 +97,12 @@ const X_AXIS = { tickSize: 0, tickPadding: 8, labelAnchor: "center", labelArrow:
 const Y_AXIS = { tickSize: 0, tickSpacing: 48, grid: true, labelArrow: false };
 const COUNT_AXIS = { ...Y_AXIS, tickFormat: (tick) => (tick % 1 ? "" : d3.format("~s")(tick)) };
 const BASELINE = Plot.ruleY([0], { stroke: "var(--strong-line)" });
-const HALO = { fill: "var(--ink)", stroke: "var(--panel)", strokeWidth: 3.5, pointerEvents: "none" };
+const HALO = {
+  fill: "var(--ink)",
+  stroke: "var(--panel)",
+  strokeWidth: 3.5,
+  pointerEvents: "none",
+};
 
 /** A key, from [paint, label] pairs. */
 function legend(...entries) {
@@ -106,4 +119,5 @@ function uncrowded(boxes) {
   return kept;
 }
 
-const shortened = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
+const shortened = (text, most) =>
+  [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;

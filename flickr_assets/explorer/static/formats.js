@@ -17,7 +17,8 @@ function percent(share) {
   return `${share < 1 ? Math.min(99, Math.round(100 * share)) : 100}%`;
 }
 
-const decimal = (amount, places = 1) => (amount == null ? UNKNOWN : d3.format(`,.${places}~f`)(amount));
+const decimal = (amount, places = 1) =>
+  amount == null ? UNKNOWN : d3.format(`,.${places}~f`)(amount);
 const fixed = (amount, places) => (amount == null ? UNKNOWN : amount.toFixed(places));
 const toDate = (text) => new Date(text.length > 10 ? `${text.replace(" ", "T")}Z` : text);
 const dated = (pattern) => (text) => d3.utcFormat(pattern)(toDate(text));

@@ -6,9 +6,18 @@ const COLOURS = 10;
 
 const colour = (number) => `var(--colour-${number % COLOURS})`;
 const isHatched = (number) => number % (2 * COLOURS) >= COLOURS;
-const svgPaint = (number) => (isHatched(number) ? `url(#hatch-${number % COLOURS})` : colour(number));
-const cssPaint = (number) => (isHatched(number) ? `var(--hatch), ${colour(number)}` : colour(number));
+const svgPaint = (number) =>
+  isHatched(number) ? `url(#hatch-${number % COLOURS})` : colour(number);
+const cssPaint = (number) =>
+  isHatched(number) ? `var(--hatch), ${colour(number)}` : colour(number);
 const swatch = (number) => h("span.swatch", { "--paint": cssPaint(number) });
+
+/** A letter or number on its colour, so that colour is never the only clue. */
+function badge(number, text) {
+  const isDark = [2, 4, 8].includes(number % COLOURS);
+  const tone = isHatched(number) ? "hatched" : isDark ? "dark" : "light";
+  return h(`span.badge.${tone}-paint`, { "--paint": cssPaint(number) }, h("span", text));
+}
 
 /** The patterns that `svgPaint` names. */
 function hatching() {

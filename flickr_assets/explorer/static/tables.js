@@ -16,13 +16,14 @@ class Table {
   }
 
   get sql() {
-    const tests = Object.entries(this.conditions).map(([name, value]) => `${name} = ${literal(value)}`);
+    const tests = Object.entries(this.conditions).map(
+      ([name, value]) => `${name} = ${literal(value)}`,
+    );
     return this.query.replaceAll("$rows", () => tests.join(" and ") || "true");
   }
 
   get csv() {
-    const cells = (row) => this.columns.map((name) => spreadsheetSafe(row[name]));
-    return `${d3.csvFormatRows([this.columns, ...this.rows.map(cells)])}\n`;
+    return csvOf(this.columns, this.rows);
   }
 }
 
@@ -39,6 +40,11 @@ function addTable(name, query, shared, columns) {
 
 function literal(value) {
   return typeof value === "string" ? `'${value.replaceAll("'", "''")}'` : String(value);
+}
+
+function csvOf(columns, rows) {
+  const cells = (row) => columns.map((name) => spreadsheetSafe(row[name]));
+  return `${d3.csvFormatRows([columns, ...rows.map(cells)])}\n`;
 }
 
 function spreadsheetSafe(value) {

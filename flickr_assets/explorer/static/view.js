@@ -62,7 +62,9 @@ function choice(name, label, options) {
   const values = options.map(([value]) => value);
   const option = ([value, text]) => {
     const element = button("", { onclick: () => view.set({ [name]: value }) }, text);
-    view.watch([name], () => element.setAttribute("aria-pressed", value === view.among(name, values)));
+    view.watch([name], () =>
+      element.setAttribute("aria-pressed", value === view.among(name, values)),
+    );
     return element;
   };
   const buttons = h("div.segments", { role: "group", "aria-label": label }, options.map(option));

@@ -3,16 +3,17 @@
 
 const OPEN_PHOTOS = 6;
 
-function cardsSection() {
+function cardsFigure() {
   const { best_k } = theGroup();
   const cards = figure({
     title: "Each theme",
     reading: () =>
-      "Choose a title to open a theme, or a tag or person to light up theirs. A person's disc grows with their photos in the theme. " +
+      "Open a theme by its title. Choose a tag, person or period to light up its themes. A person's disc grows with their photos. " +
       (currentK() === best_k
-        ? "Stability is how much of a theme comes back when the fit is repeated."
+        ? "Stability is how much of a theme survives a refit."
         : `Stability is measured at the best K, ${best_k}.`),
     table: atK("themes"),
+    controls: pickers(),
     watch: ["k", ...CHOICES],
     draw: drawCards,
   });
@@ -26,31 +27,61 @@ function drawCards(themes) {
   const ranked = (rows = []) => rows.filter((row) => row.rank);
   const [photos, tags, owners] = ["typical_photos", "leading_tags", "leading_owners"].map(byTheme);
   const isPictured = tables.typical_photos.rows.some(hasPicture);
-  const sizesOf = tables.timelines.rows.length > 0 && series(atK("timelines")().rows);
+  const sizesOf =
+    tables.timelines.rows.length > 0 &&
+    calendar().periods.length > 1 &&
+    series(atK("timelines")().rows);
   const mostByOne = d3.max([...owners.values()].flat(), (row) => row.photo_count);
   const total = d3.sum(themes, (theme) => theme.photo_count);
   const allowances = photoAllowances(themes, chosen?.open);
-  const split = view.get("k") && !chosen && splitAt(currentK());
+  const split = view.get("k") && !chosen ? splitAt(currentK()) : null;
 
   const card = (theme) => {
     const isOpen = theme === chosen?.open;
-    const detail = isOpen ? 8 : themes.length > 9 ? 4 : 6;
-    const typical = d3.sort(photos.get(theme.theme) ?? [], (row) => !hasPicture(row)).slice(0, allowances.get(theme));
+    const detail = isOpen ? 8 : themes.length > 6 ? 4 : 5;
+    const typical = d3
+      .sort(photos.get(theme.theme) ?? [], (row) => !hasPicture(row))
+      .slice(0, allowances.get(theme));
     const state = !chosen ? null : isOpen ? "open" : chosen.lit.has(theme.theme) ? "lit" : "unlit";
-    const flag = chosen?.lit.get(theme.theme) ?? (split && splitFlag(theme, split));
+    const flag = chosen?.lit.get(theme.theme);
+    const isNew = theme === split?.child;
     return h(
       "article.card",
-      { "data-state": state, "data-theme": letter(theme.branch), "--paint": cssPaint(theme.branch), "--colour": colour(theme.branch) },
-      h("h4", chooser(".plain", "theme", letter(theme.branch), "card", themeBadge(theme), h("span", themeLabel(theme)))),
-      h("p.quiet", `${count(theme.photo_count, "photo")} (${percent(theme.photo_count / total)})`, theme.owner_count > 0 && ` · ${people(theme.owner_count)}`),
-      flag && h("p.flag", flag),
-      photoList(typical, "typical", isPictured),
-      tagChips(ranked(tags.get(theme.theme)).slice(0, detail)),
-      personDiscs(ranked(owners.get(theme.theme)).slice(0, isOpen ? 8 : 3), mostByOne),
-      h("div.card-foot", sizesOf && timeline(theme, sizesOf(theme)), h("p.vitals", activeSpan(theme), stability(theme))),
+      {
+        "data-state": state,
+        "data-theme": letter(theme.branch),
+        "--paint": cssPaint(theme.branch),
+        "--colour": colour(theme.branch),
+      },
+      h(
+        "div",
+        h(
+          "h4",
+          chooser(
+            ".plain",
+            "theme",
+            letter(theme.branch),
+            "card",
+            themeBadge(theme),
+            h("span", themeLabel(theme)),
+          ),
+        ),
+        flag ? h("p.flag", { title: flag }, flag) : sizeLine(theme, total),
+      ),
+      isNew && h("p.new", `Split from ${letter(split.parent.branch)}`),
+      h("div", photoList(typical, "typical", isPictured)),
+      h("div", tagChips(ranked(tags.get(theme.theme)).slice(0, detail))),
+      h("div", personDiscs(ranked(owners.get(theme.theme)).slice(0, isOpen ? 8 : 3), mostByOne)),
+      h(
+        "div",
+        sizesOf && timeline(theme, sizesOf(theme)),
+        h("p.vitals", activeSpan(theme), stability(theme)),
+      ),
     );
   };
-  return h("div.cards", { "data-many": themes.length > 9 ? "" : null, "--columns": themes.length === 4 ? 2 : null }, themes.map(card));
+  // Four to a row, unless three leave fewer gaps.
+  const isNarrow = themes.length > 3 && ![5, 6, 9].includes(themes.length);
+  return h(isNarrow ? "div.cards.narrow" : "div.cards", themes.map(card));
 }
 
 /** Shares the page's photos out among the cards, after those that lie off every theme. */
@@ -62,9 +93,9 @@ function photoAllowances(themes, open) {
   return new Map(themes.map((theme) => [theme, theme === open ? OPEN_PHOTOS : allowance()]));
 }
 
-function splitFlag(theme, { child, parent }) {
-  if (theme === child) return `New: split off from ${letter(parent.branch)}`;
-  return theme.branch === parent.branch && `${letter(child.branch)} split off from this`;
+function sizeLine({ photo_count, owner_count }, total) {
+  const owners = owner_count > 0 && ` · ${people(owner_count)}`;
+  return h("p.quiet", `${count(photo_count, "photo")} (${percent(photo_count / total)})`, owners);
 }
 
 function tagChips(rows) {
@@ -75,9 +106,23 @@ function tagChips(rows) {
 function personDiscs(rows, most) {
   const person = (row) => {
     const disc = h("span.disc", { "--size": Math.sqrt(row.photo_count / most) });
-    return h("li", chooser(".plain", "person", row.feature, row.theme, disc, h("span.person", personName(row)), h("span.quiet", whole(row.photo_count))));
+    return h(
+      "li",
+      chooser(
+        ".plain",
+        "person",
+        row.feature,
+        row.theme,
+        disc,
+        h("span.person", personName(row)),
+        h("span.quiet", whole(row.photo_count)),
+      ),
+    );
   };
-  return rows.length > 0 && h("ul.discs", { "aria-label": "People, with their photos" }, rows.map(person));
+  return (
+    rows.length > 0 &&
+    h("ul.discs", { "aria-label": "People, with their photos" }, rows.map(person))
+  );
 }
 
 /** On the stream chart's time axis, and as high as the theme's own busiest period. */
@@ -85,15 +130,34 @@ function timeline(theme, sizes) {
   const { points, domain } = calendar();
   const [x, y] = [d3.scaleUtc(domain, [0, 300]), d3.scaleLinear([0, d3.max(sizes) || 1], [29, 1])];
   const area = d3.area((_, place) => x(points[place].date), 30, y).curve(d3.curveBumpX);
-  const svg = d3.create("svg").attr("class", "timeline").attr("viewBox", "0 0 300 30").attr("preserveAspectRatio", "none").attr("aria-hidden", true);
+  const svg = d3
+    .create("svg")
+    .attr("class", "timeline")
+    .attr("viewBox", "0 0 300 30")
+    .attr("preserveAspectRatio", "none")
+    .attr("aria-hidden", true);
   svg.append("path").attr("d", area(sizes)).attr("fill", colour(theme.branch));
   return svg.node();
 }
 
 function activeSpan({ active_from, active_until }) {
-  return active_from && h("span", { title: "Four fifths of its photos are from this time" }, span(month(active_from), month(active_until)));
+  return (
+    active_from &&
+    h(
+      "span",
+      { title: "Four fifths of its photos are from this time" },
+      span(month(active_from), month(active_until)),
+    )
+  );
 }
 
 function stability(theme) {
-  return theme.stability != null && h("span.stability", `Stability ${percent(theme.stability)}`, meter(theme.stability, "var(--quiet)"));
+  return (
+    theme.stability != null &&
+    h(
+      "span.stability",
+      `Stability ${percent(theme.stability)}`,
+      meter(theme.stability, "var(--quiet)"),
+    )
+  );
 }

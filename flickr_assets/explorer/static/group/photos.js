@@ -12,7 +12,8 @@ function flickrPage({ photo_id, user_id }) {
   return `https://www.flickr.com/${isAddressable ? `photos/${user_id}/${photo_id}` : `photo.gne?id=${photo_id}`}`;
 }
 
-const outward = (href, ...content) => (href ? h("a", { href, rel: "noreferrer" }, content) : h("span", content));
+const outward = (href, ...content) =>
+  href ? h("a", { href, rel: "noreferrer" }, content) : h("span", content);
 
 /** The site's own file, or else the stored URL, or else a gap. */
 function picture(row) {
@@ -20,7 +21,12 @@ function picture(row) {
   const frame = h("span.frame");
   const tryNext = () => {
     const src = sources.shift();
-    fill(frame, src ? h("img", { loading: "lazy", alt: "", onerror: tryNext, src }) : h("span.gap", "No image"));
+    fill(
+      frame,
+      src
+        ? h("img", { loading: "lazy", alt: "", onerror: tryNext, src })
+        : h("span.gap", "No image"),
+    );
   };
   tryNext();
   return frame;
@@ -47,5 +53,12 @@ function photoList(rows, place, isPictured = rows.some(hasPicture)) {
     if (!madePhotos.has(key)) madePhotos.set(key, photo(row, isPictured));
     return madePhotos.get(key);
   };
-  return rows.length > 0 && h(`ul.photos.${isPictured ? "pictured" : "titles"}`, { "data-count": rows.length }, rows.map(made));
+  return (
+    rows.length > 0 &&
+    h(
+      `ul.photos.${isPictured ? "pictured" : "titles"}`,
+      { "data-count": rows.length },
+      rows.map(made),
+    )
+  );
 }

@@ -4,6 +4,8 @@
 const CHOICES = ["tag", "person", "period", "theme"];
 // A theme with less of a period's photos than this is not that period's theme.
 const LEAST_SHARE = 0.1;
+// K is the number of themes, so no theme is called K.
+const LETTERS = "ABCDEFGHIJLMNOPQRSTUVWXYZ";
 const PERIODS = {
   hour: [d3.utcHour, dated("%-d %b %Y, %H:00")],
   day: [d3.utcDay, day],
@@ -17,26 +19,35 @@ const CLOCKS = { uploaded: "upload date", added: "date added to the pool", taken
 const theGroup = () => tables.group.rows[0];
 const allKs = () => [...new Set(tables.themes.rows.map((theme) => theme.k))];
 const currentK = () => view.among("k", [theGroup().best_k, ...allKs()]);
+const setK = (k, options) =>
+  allKs().includes(k) && view.set({ k: k === theGroup().best_k ? null : k }, options);
 const atK = (table) => () => tables[table].where({ k: currentK() });
 
 /** A theme's letter and colour follow its branch, so it keeps both as K changes. */
-const letter = (branch) => String.fromCharCode(65 + (branch % 26)) + (branch < 26 ? "" : Math.floor(branch / 26) + 1);
-const themeLabel = (theme) => theme.label ?? (theme.photo_count ? "No telling tags" : "No photos of its own");
-const themeName = (theme) => `${letter(theme.branch)} ${themeLabel(theme)}`;
-const themeBadge = (theme) => h("span.badge", swatch(theme.branch), letter(theme.branch));
+const letter = (branch) =>
+  LETTERS[branch % LETTERS.length] + (Math.floor(branch / LETTERS.length) || "");
+const themeLabel = (theme) =>
+  theme.label ?? (theme.photo_count ? "Unlabelled" : "No photos of its own");
+const themeName = (theme) => `${letter(theme.branch)} · ${themeLabel(theme)}`;
+const themeBadge = (theme) => badge(theme.branch, letter(theme.branch));
 
 const themesByK = new Map();
 
 /** The themes at a K, by their number in the warehouse. */
 function themesAt(k) {
-  if (!themesByK.has(k)) themesByK.set(k, d3.index(tables.themes.where({ k }).rows, (theme) => theme.theme));
+  if (!themesByK.has(k))
+    themesByK.set(
+      k,
+      d3.index(tables.themes.where({ k }).rows, (theme) => theme.theme),
+    );
   return themesByK.get(k);
 }
 
-/** The theme that is new at a K, and the one that held most of its photos before. */
+/** The theme that is new at a K, and what is left of the one that held most of its photos. */
 function splitAt(k) {
-  const child = [...themesAt(k).values()].find((theme) => theme.branch === k - 1);
-  const parent = child && themesAt(k - 1).get(child.parent_theme);
+  const onBranch = (branch) => [...themesAt(k).values()].find((theme) => theme.branch === branch);
+  const child = onBranch(k - 1);
+  const parent = child && onBranch(themesAt(k - 1).get(child.parent_theme)?.branch);
   return parent && { child, parent };
 }
 
@@ -46,7 +57,8 @@ function inFamilyOrder(k) {
   for (const each of allKs().filter((other) => other <= k)) {
     const split = splitAt(each);
     if (split) branches.splice(branches.indexOf(split.parent.branch) + 1, 0, split.child.branch);
-    for (const { branch } of themesAt(each).values()) if (!branches.includes(branch)) branches.push(branch);
+    for (const { branch } of themesAt(each).values())
+      if (!branches.includes(branch)) branches.push(branch);
   }
   return d3.sort(themesAt(k).values(), (theme) => branches.indexOf(theme.branch));
 }
@@ -58,10 +70,15 @@ const periodName = (start) => PERIODS[tables.timelines.rows[0].period][1](start)
 function choose(kind, value) {
   const none = Object.fromEntries(CHOICES.map((name) => [name, null]));
   view.set({ ...none, [kind]: view.get(kind) === value ? null : value });
+  // An opened card takes a row of its own, which may be below where it was.
+  document.activeElement.closest("[data-state=open]")?.scrollIntoView({ block: "nearest" });
 }
 
 function chooser(selector, kind, value, place, ...content) {
-  const state = { "aria-pressed": view.get(kind) === value, "data-key": `${place} ${kind} ${value}` };
+  const state = {
+    "aria-pressed": view.get(kind) === value,
+    "data-key": `${place} ${kind} ${value}`,
+  };
   return button(selector, { ...state, onclick: () => choose(kind, value) }, content);
 }
 
@@ -71,20 +88,33 @@ function highlight() {
   const [tag, person, period, theme] = CHOICES.map((name) => view.get(name));
   const leading = (table, feature, name, ofPhotos) => {
     const amount = (row) =>
-      row.photo_count ? `${count(row.photo_count, "photo")} ${ofPhotos} ${name}` : `About ${percent(row.membership)} of the photos ${ofPhotos} ${name}`;
-    return { name, lit: new Map(table.where({ k, feature }).rows.map((row) => [row.theme, amount(row)])) };
+      row.photo_count
+        ? `${count(row.photo_count, "photo")} ${ofPhotos} ${name}`
+        : `About ${percent(row.membership)} of the photos ${ofPhotos} ${name}`;
+    return {
+      name,
+      lit: new Map(table.where({ k, feature }).rows.map((row) => [row.theme, amount(row)])),
+    };
   };
   if (tag) return leading(tables.leading_tags, tag, tag, "tagged");
   if (person) {
-    const known = tables.leading_owners.where({ feature: person }).rows[0] ?? tables.contributors.where({ user_id: person }).rows[0];
+    const known =
+      tables.leading_owners.where({ feature: person }).rows[0] ??
+      tables.contributors.where({ user_id: person }).rows[0];
     return leading(tables.leading_owners, person, known ? personName(known) : person, "by");
   }
   const dated = tables.timelines.where({ k, starts_at: period }).rows;
   if (dated.length) {
     const sizes = dated.map((row) => row.photo_count);
     const least = Math.min(LEAST_SHARE * d3.sum(sizes), d3.max(sizes));
-    const amount = (row) => `${periodName(period)}: ${whole(row.photo_count)} of ${count(d3.sum(sizes), "photo")}`;
-    return { name: periodName(period), lit: new Map(dated.filter((row) => row.photo_count >= least).map((row) => [row.theme, amount(row)])) };
+    const amount = (row) =>
+      `${periodName(period)}: ${whole(row.photo_count)} of ${count(d3.sum(sizes), "photo")}`;
+    return {
+      name: periodName(period),
+      lit: new Map(
+        dated.filter((row) => row.photo_count >= least).map((row) => [row.theme, amount(row)]),
+      ),
+    };
   }
   const chosen = [...themesAt(k).values()].find(({ branch }) => letter(branch) === theme);
   return chosen && { name: themeName(chosen), lit: new Map([[chosen.theme, null]]), open: chosen };

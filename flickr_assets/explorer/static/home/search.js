@@ -23,7 +23,9 @@ function loadShardOf(word) {
   const number = Math.max(0, d3.bisector(compareText).right(FIRST_WORDS, word) - 1);
   if (FIRST_WORDS.length && !shards.has(number)) {
     const src = `tables/words-${number}.js?${document.documentElement.dataset.version}`;
-    const loading = new Promise((onload, onerror) => document.head.append(h("script", { src, onload, onerror })));
+    const loading = new Promise((onload, onerror) =>
+      document.head.append(h("script", { src, onload, onerror })),
+    );
     loading.catch(() => shards.delete(number));
     shards.set(number, loading);
   }
@@ -36,12 +38,18 @@ function cleanTag(text) {
   return lowered.join("").replace(/[\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f\p{Z}]/gu, "");
 }
 
-const piecesOf = (text) => text.split(/[\t\n\f\r\p{Z}]+/u).map(cleanTag).filter((piece) => piece);
+const piecesOf = (text) =>
+  text
+    .split(/[\t\n\f\r\p{Z}]+/u)
+    .map(cleanTag)
+    .filter((piece) => piece);
 
 /** The macro `search_terms`: neighbours that make a known word are joined. */
 async function searchTerms(pieces) {
   const candidates = pieces.flatMap((_, start) =>
-    d3.range(start, pieces.length).map((stop) => ({ start, stop, word: pieces.slice(start, stop + 1).join("") })),
+    d3
+      .range(start, pieces.length)
+      .map((stop) => ({ start, stop, word: pieces.slice(start, stop + 1).join("") })),
   );
   await Promise.all(candidates.map(({ word }) => loadShardOf(word)));
   const runs = candidates.filter(({ word, start, stop }) => words.has(word) || start === stop);
@@ -50,7 +58,11 @@ async function searchTerms(pieces) {
     longer.start <= run.start &&
     longer.stop >= run.stop &&
     (words.get(longer.word).isInTopics || !words.has(run.word));
-  return [...new Set(runs.filter((run) => !runs.some((longer) => covers(longer, run))).map((run) => run.word))];
+  return [
+    ...new Set(
+      runs.filter((run) => !runs.some((longer) => covers(longer, run))).map((run) => run.word),
+    ),
+  ];
 }
 
 /** The macro `search_groups`. Groups are listed by id, which also settles ties. */
@@ -60,10 +72,21 @@ function searchGroups(known) {
     (scores) => [1, 2, 3, 4].map((part) => d3.sum(scores, (score) => score[part])),
     ([place]) => place,
   );
-  sums.sort(([place, [points]], [otherPlace, [otherPoints]]) => otherPoints - points || place - otherPlace);
+  sums.sort(
+    ([place, [points]], [otherPlace, [otherPoints]]) => otherPoints - points || place - otherPlace,
+  );
   return sums.map(([place, [points, topic_points, tag_points, name_points]], above) => {
     const { group_id, name, _page } = tables.groups.rows[place];
-    return { rank: above + 1, group_id, name, points, topic_points, tag_points, name_points, _page };
+    return {
+      rank: above + 1,
+      group_id,
+      name,
+      points,
+      topic_points,
+      tag_points,
+      name_points,
+      _page,
+    };
   });
 }
 
@@ -71,13 +94,20 @@ function searchGroups(known) {
 function searchSenses(known) {
   const terms = known.filter((term) => term.isInTopics);
   return d3
-    .rollups(terms.flatMap((term) => term.senses), (senses) => d3.sum(senses, (sense) => sense[1]) / terms.length, ([topic]) => topic)
+    .rollups(
+      terms.flatMap((term) => term.senses),
+      (senses) => d3.sum(senses, (sense) => sense[1]) / terms.length,
+      ([topic]) => topic,
+    )
     .filter(([, share]) => share >= 0.05)
     .sort((a, b) => b[1] - a[1] || a[0] - b[0])
     .slice(0, 4)
     .flatMap(([topic, share]) => {
       const [{ label }] = tables.topics.where({ topic }).rows;
-      return tables.topic_experts.where({ topic }).rows.slice(0, 5).map((expert) => ({ ...expert, label, share }));
+      return tables.topic_experts
+        .where({ topic })
+        .rows.slice(0, 5)
+        .map((expert) => ({ ...expert, label, share }));
     });
 }
 
@@ -91,7 +121,14 @@ function nearWords(typed) {
     const distance = editDistance(word, typed);
     if (begins || distance <= slips) near.push({ word, groupCount, distance });
   }
-  return d3.sort(near, (found) => found.distance, (found) => -found.groupCount).slice(0, 5).map(({ word }) => word);
+  return d3
+    .sort(
+      near,
+      (found) => found.distance,
+      (found) => -found.groupCount,
+    )
+    .slice(0, 5)
+    .map(({ word }) => word);
 }
 
 /** Letters to add, drop, change or swap with their neighbour. */
@@ -101,7 +138,12 @@ function editDistance(a, b) {
     for (let j = 1; j <= b.length; j++) {
       const isSwap = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
       const changed = costs[i - 1][j - 1] + (a[i - 1] !== b[j - 1]);
-      costs[i][j] = Math.min(changed, costs[i - 1][j] + 1, costs[i][j - 1] + 1, isSwap ? costs[i - 2][j - 2] + 1 : Infinity);
+      costs[i][j] = Math.min(
+        changed,
+        costs[i - 1][j] + 1,
+        costs[i][j - 1] + 1,
+        isSwap ? costs[i - 2][j - 2] + 1 : Infinity,
+      );
     }
   }
   return costs[a.length][b.length];
