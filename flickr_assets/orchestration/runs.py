@@ -51,12 +51,21 @@ def _refuse_unknown(state: State, group_ids: Sequence[str]) -> None:
 
 
 def _launch(folder: DataFolder, name: str, options: dict[str, Any]) -> Report:
+    from sqlalchemy.exc import DatabaseError
+
     from flickr_assets.orchestration.instance import open_instance
     from flickr_assets.orchestration.jobs import define_job
 
-    with open_instance(folder) as instance:
-        job = define_job(folder, name, log_level="CRITICAL")
-        outcome = job.execute_in_process(options, instance=instance, raise_on_error=False)
+    try:
+        with open_instance(folder) as instance:
+            job = define_job(folder, name, log_level="CRITICAL")
+            outcome = job.execute_in_process(options, instance=instance, raise_on_error=False)
+    except DatabaseError as fault:
+        raise UserError(
+            f"Dagster cannot keep its records in {folder.dagster_home}: {fault.orig}. Check the "
+            "disk's free space and run again. If they are damaged, delete that folder: only the "
+            "history of runs and the schedules' on or off state are lost."
+        ) from None
     if outcome.success:
         return Report(outcome.run_id)
     failure = outcome.failure_data_for_node(f"{name}_op")
