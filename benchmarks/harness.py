@@ -14,7 +14,7 @@ COMMAND = str(Path(sys.executable).with_name("flickr-assets"))
 
 
 def real_data(name):
-    """A folder of real Flickr data. None ships with the project; docs/performance.md lists the sets."""
+    """A folder of real Flickr data. None ships with the project: see docs/performance.md."""
     root = os.environ.get("FLICKR_BENCHMARK_DATA")
     if not root or not (Path(root) / name).exists():
         sys.exit(f"Set FLICKR_BENCHMARK_DATA to the folder that holds {name}/.")

@@ -1,6 +1,7 @@
 """Fixtures for every test. Nothing here reaches beyond the test's own folders and loopback."""
 
 import os
+import shutil
 import socket
 
 import pytest
@@ -62,3 +63,15 @@ def folder(tmp_path):
 @pytest.fixture
 def build():
     return helpers.build
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """A real Chromium, in which no name resolves, so that only 127.0.0.1 can be reached."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Browser tests need Chromium on the PATH: `apt-get install chromium`.")
+    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)

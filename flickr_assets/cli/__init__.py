@@ -1,1 +1,1 @@
-"""The command line. Modules import heavy libraries inside commands, so that start-up stays quick."""
+"""The command line. Modules import heavy libraries inside commands, to keep start-up quick."""

@@ -27,6 +27,7 @@ def status(
     Example: flickr-assets status
     """
     from flickr_assets.orchestration.freshness import State
+    from flickr_assets.storage.blocklist import is_purging
 
     state = State(DataFolder(data).require())
     limit = None if everything else SHOWN_GROUPS
@@ -34,7 +35,9 @@ def status(
     _print_groups(state, limit)
     _print_completeness(state.folder, limit)
     _print_outcomes(state, limit)
-    if stale := state.stale_steps():
+    if is_purging(state.folder):
+        print("\nA purge is unfinished. Finish it with `flickr-assets purge`.")
+    elif stale := state.stale_steps():
         print(f"\n{len(stale)} assets are stale, from {stale[0]} on. Run `flickr-assets run`.")
     else:
         print("\nEverything is up to date.")

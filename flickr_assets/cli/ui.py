@@ -32,5 +32,7 @@ def ui(
     options = ["--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
     # Dagster reads .env and imports code from wherever it starts.
     os.chdir(folder.dagster_home)
-    command = [sys.executable, "-m", "dagster", "dev", "-m", "flickr_assets.definitions", *options]
+    # Dagster would advise `dg dev`, which needs a project folder.
+    python = [sys.executable, "-W", "ignore:Function `dev_command`"]
+    command = [*python, "-m", "dagster", "dev", "-m", "flickr_assets.definitions", *options]
     os.execve(sys.executable, command, environment)

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from flickr_assets.crawl.shapes import WITHHELD, Row, photo_id
-from flickr_assets.storage.blocklist import Kind
+from flickr_assets.storage.blocklist import ID_IN_TEXT, Kind, mentioned_id
 from flickr_assets.storage.files import text_digest
 from flickr_assets.storage.folder import DataFolder
 
 # Ids also turn up in text: a link in a group's rules, the cover of an album, a title.
-_ID = re.compile(r"[0-9]+@N[0-9]{2}|[0-9]{5,}")
+_ID = re.compile(ID_IN_TEXT)
 # Here, digits that equal a photo's id do so by chance.
 _NOT_MENTIONS = {"id", "nsid", "total", "dateadded", "dateupload", "latitude", "longitude"}
 _NOT_PUBLIC = (0, "0", "false")
@@ -65,4 +65,4 @@ class Withholder:
         return value
 
     def _unless_blocked(self, found: re.Match[str]) -> str:
-        return "" if self.blocks("user" if "@" in found[0] else "photo", found[0]) else found[0]
+        return "" if self.blocks(*mentioned_id(found[0])) else found[0]

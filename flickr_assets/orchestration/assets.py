@@ -59,7 +59,7 @@ def define_assets(folder: DataFolder, graph: Graph) -> dg.AssetsDefinition:
 def _spec(graph: Graph, step: Step) -> dg.AssetSpec:
     return dg.AssetSpec(
         step.name,
-        deps=graph.parents[step.name],
+        deps=_dependencies(graph, step),
         description=step.description + (f"\n\n```sql\n{step.query}\n```" if step.query else ""),
         group_name=step.section,
         kinds={"flickr" if step.is_pull else "duckdb" if step.query else "python"},
@@ -68,3 +68,10 @@ def _spec(graph: Graph, step: Step) -> dg.AssetSpec:
         skippable=True,
         metadata=events.table_descriptions(step),
     )
+
+
+def _dependencies(graph: Graph, step: Step) -> list[str]:
+    """A backfill leaves out what it cannot reach from the pools along partitioned assets alone."""
+    parents = graph.parents[step.name]
+    is_first = step.is_per_group and not any(graph.steps[name].is_per_group for name in parents)
+    return [*parents, "raw_pools"] if is_first and not step.is_pull else parents

@@ -7,6 +7,7 @@ from typing import Any
 import dagster as dg
 
 from flickr_assets.errors import UserError
+from flickr_assets.explorer.links import group_page_url
 from flickr_assets.orchestration.engine import Event, explain
 from flickr_assets.orchestration.graph import Graph
 from flickr_assets.orchestration.instance import add_partitions, known_groups, partition_key
@@ -65,6 +66,8 @@ def asset_event(step: Step, event: Event, folder: DataFolder) -> Reported:
         if file := result.files.get(table.name):
             is_main = table is step.tables[0]
             metadata["dagster/row_count" if is_main else f"{table.name} rows"] = file.row_count
+    if result.group_id and result.status == "done" and not step.is_pull:
+        metadata["explorer page"] = dg.MetadataValue.url(group_page_url(result.group_id))
     notes = {
         "skipped" if result.status == "skipped" else "note": result.reason,
         "seconds": result.seconds,

@@ -22,7 +22,8 @@ event_log_storage:
   module: flickr_assets.orchestration.event_log
   class: PooledEventLog
   config: {base_dir: {env: DAGSTER_HOME}}
-run_coordinator: {module: dagster.core.run_coordinator, class: DefaultRunCoordinator}
+# The folder's locks order the runs. With a limit here, killed runs would block the queue for good.
+run_queue: {max_concurrent_runs: -1, dequeue_interval_seconds: 1}
 """
 
 

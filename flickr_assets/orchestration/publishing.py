@@ -93,7 +93,9 @@ def _column_rows(graph: Graph) -> Iterator[Row]:
     for step in graph.steps.values():
         for table in step.tables:
             for column in table.columns:
-                sources = [name.split(".", 1) for name in _sources(graph, step, table, column)]
+                sources: list[Row] = [
+                    tuple(name.split(".", 1)) for name in _sources(graph, step, table, column)
+                ]
                 for source in sources or [(None, None)]:
                     yield step.name, table.name, column.name, *source
 

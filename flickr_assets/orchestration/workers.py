@@ -22,7 +22,7 @@ _THREAD_LIMITS = (
     "OPENCV_FOR_THREADS_NUM",
     "POLARS_MAX_THREADS",
 )
-_WORKER_ENVIRONMENT = {
+WORKER_ENVIRONMENT = {
     **dict.fromkeys(_THREAD_LIMITS, "1"),
     "FLICKR_API_KEY": "",
     # Otherwise glibc hands each large NumPy temporary back, and the next one faults in afresh.
@@ -108,13 +108,13 @@ class Workers:
             import loky
 
             self._count = self._settings.workers or loky.cpu_count()
-            self._executor = loky.ProcessPoolExecutor(
+            self._executor = pool = loky.ProcessPoolExecutor(
                 self._count,
                 initializer=_exit_with_parent,
                 initargs=(os.getpid(),),
-                env=_WORKER_ENVIRONMENT,
+                env=WORKER_ENVIRONMENT,
             )
-            self._cleanup.callback(self._executor.shutdown, kill_workers=True)
+            self._cleanup.callback(pool.shutdown, kill_workers=True)
         assert self._executor is not None
         return self._executor
 

@@ -70,12 +70,18 @@ def test_column_lineage_names_real_columns_and_leaves_out_only_raw_data(finished
     sources = query(finished, "select distinct source_table, source_column from column_lineage")
     named = set(query(finished, "select table_name, column_name from column_lineage"))
     assert set(sources) - named == {(None, None)}
-    gamma = "select source_column from column_lineage where (table_name, column_name) = ('sharing_points', 'x')"
+    gamma = """
+        select source_column from column_lineage
+        where table_name = 'sharing_points' and column_name = 'x'
+    """
     assert sorted(query(finished, gamma)) == [("gamma",), ("photo_count",)]
 
 
 def test_dagster_holds_each_groups_materialization_and_the_checks(finished):
-    lineage = "select run_id, data_version from result_lineage where asset = 'modularity_curves' and group_id = 'north'"
+    lineage = """
+        select run_id, data_version from result_lineage
+        where asset = 'modularity_curves' and group_id = 'north'
+    """
     [(run_id, version)] = query(finished, lineage)
     with open_instance(finished) as instance:
         assert len(instance.get_dynamic_partitions(PARTITIONS)) == 2 + len(ODD_IDS)

@@ -2,11 +2,14 @@
 
 import os
 
+import polars as pl
 import pytest
 
 from flickr_assets.cli.demo import demo, pointed_at
 from flickr_assets.errors import UserError
+from flickr_assets.simulator import presets
 from flickr_assets.storage.folder import DataFolder
+from tests.helpers import command, query
 
 URL = "http://127.0.0.1:8765/services/rest/"
 OWN = "seed = 7\n\n[crawl]\n# Mine.\ncalls_per_hour = 100\n\nretry_seconds = 2\n[schedule]\n"
@@ -43,3 +46,21 @@ def test_the_simulators_address_is_never_written_to_the_settings(simulated, monk
     with pointed_at(simulated, URL, "simulated"):
         assert "127.0.0.1" not in simulated.settings_file.read_text()
     assert "FLICKR_API_KEY" not in os.environ
+
+
+def test_the_demo_fills_every_table_and_says_that_it_is_simulated(demo_folder):
+    empty = query(demo_folder, "select table_name from duckdb_tables() where estimated_size = 0")
+    assert empty == []
+    assert query(demo_folder, "select is_simulated from warehouse_info") == [(True,)]
+    assert "simulated" in command(demo_folder, "status").stdout.splitlines()[0]
+
+
+def test_the_demo_crawls_what_the_world_holds(demo_folder):
+    world = presets.demo()
+    followed = world.pools.filter(pl.col("group_id").is_in(world.group_ids))
+    held = "select group_id, photo_id from pool_photos natural join groups where is_partition"
+    assert set(query(demo_folder, held)) == set(followed.select("group_id", "photo_id").rows())
+    relations = query(
+        demo_folder, "select count(*) from feature_matrices where relation = 'visual'"
+    )
+    assert relations == [(len(world.group_ids),)]
