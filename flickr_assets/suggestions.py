@@ -17,7 +17,7 @@ from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.frames import register
 from flickr_assets.tags import tag_macros_sql
 
-_WEIGHTS = "select network, input, weights from tag_ranker_weights where group_id = $group"
+_WEIGHTS = "select model, signal, weight from tag_ranker_weights where group_id = $group"
 _KNOWN = """
 with chosen as (select photo_id, theme from tag_ranker_photos where group_id = $group),
 tagged as (

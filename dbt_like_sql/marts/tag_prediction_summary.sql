@@ -1,5 +1,6 @@
 -- One row per split, training share and method: means and standard deviations over groups, as in
 --   tables 2 and 3 of Lin et al. Features and F/T cover only the groups that have visual features.
+-- section: tag_prediction
 -- key: split, train_share, method
 -- column group_count: Groups in which the method was scored.
 -- column s_at_10: Mean S@10 over the groups.

@@ -18,7 +18,7 @@ METHODS = {"Tags", "RSC", "Features", "F/T", "Ranker"}
 
 def trials_of(frame):
     """For each split and share: the held-out ids, and each method's lists of tags."""
-    photos, catalogue = encode(frame, FEATURES, "uploaded_at")
+    _, catalogue = encode(frame, FEATURES)
     spellings = [*catalogue.spellings, None]
     return {
         (trial.split, trial.train_share): (
@@ -28,7 +28,7 @@ def trials_of(frame):
                 for method, tags in trial.predictions.items()
             },
         )
-        for trial in run_trials(frame, photos, catalogue, Settings())
+        for trial in run_trials(frame, FEATURES, Settings())
     }
 
 

@@ -96,8 +96,8 @@ def test_a_small_group_gets_sensible_suggestions(shape):
 
 
 def test_no_training_example_sees_itself():
-    memory = Memory(*encode(PHOTOS, FEATURES, "uploaded_at"))
-    examples = rehearse(memory, np.random.default_rng(0))
+    memory = Memory(*encode(PHOTOS, FEATURES))
+    examples = rehearse(memory, 0, 600)
     places = examples.photos.place
     assert not (examples.own == places[:, None]).any()
     assert examples.looks.nnz

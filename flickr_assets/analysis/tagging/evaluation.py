@@ -15,16 +15,17 @@ from flickr_assets.analysis.tagging.photos import (
     Catalogue,
     Photos,
     encode,
-    main_clock,
     most_telling,
 )
-from flickr_assets.analysis.tagging.ranker import fit_ranker
+from flickr_assets.analysis.tagging.priors import PRIORS
+from flickr_assets.analysis.tagging.ranker import Ranker, fit_ranker
 from flickr_assets.analysis.tagging.splits import TRAIN_SHARES, split_units, training_masks
 from flickr_assets.errors import Skipped
 from flickr_assets.settings import Settings
 from flickr_assets.storage.steps import Group, Metadata, Outcome
 
 _KEY = ("split", "train_share", "method")
+_EXAMPLES = 600
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,9 @@ def score_methods(group: Group) -> Outcome:
     frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
     if len(frame) < 2:
         raise Skipped("it has one tagged photo, so none can be held out")
-    photos, catalogue = encode(frame, group["visual_features"], main_clock(frame))
-    trials = run_trials(frame, photos, catalogue, group.settings)
     with one_blas_thread():
-        draws = pl.DataFrame([row for trial in trials for row in _scores(trial, catalogue)])
+        trials = run_trials(frame, group["visual_features"], group.settings)
+        draws = pl.DataFrame([row for trial in trials for row in _scores(trial)])
     metrics = (
         draws.group_by(_KEY, maintain_order=True)
         .agg(pl.col(pl.Float64).exclude(_KEY).mean(), pl.col("test_photo_count").sum())
@@ -58,39 +58,61 @@ def score_methods(group: Group) -> Outcome:
     return Outcome({"tag_prediction_metrics": metrics}, metadata)
 
 
-def run_trials(
-    frame: pl.DataFrame, photos: Photos, catalogue: Catalogue, settings: Settings
+def run_trials(frame: pl.DataFrame, features: pl.DataFrame, settings: Settings) -> Iterator[Trial]:
+    """Every method's predictions for every split. All that is fitted sees training tags only."""
+    photos, catalogue = encode(frame, features)
+    methods = baselines.theme_methods(frame, features, catalogue, settings)
+    for draw in range(settings.tagging.repeats):
+        yield from _draw(photos, catalogue, methods, settings, draw)
+
+
+def _draw(
+    photos: Photos,
+    catalogue: Catalogue,
+    methods: dict[str, baselines.ByThemes],
+    settings: Settings,
+    draw: int,
 ) -> Iterator[Trial]:
-    """Every method's predictions for every split. All that is fitted sees training photos only."""
-    for number, (split, units) in enumerate(split_units(photos).items()):
-        for repeat in range(settings.tagging.repeats):
-            rng = np.random.default_rng([settings.seed, number, repeat])
-            ranker = None
-            for share, is_training in training_masks(units, rng).items():
-                held_out = rng.permutation(np.flatnonzero(~is_training))
-                test = photos.take(np.sort(held_out[: settings.tagging.max_test_photos]))
-                known, unseen = photos.take(np.flatnonzero(is_training)), test.without_tags()
-                themes = baselines.by_themes(frame[known.row], frame[test.row], catalogue, settings)
-                memory = Memory(replace(known, theme=themes.strongest), catalogue)
-                # The larger share reuses the weights, whose training photos it includes.
-                ranker = ranker or fit_ranker(memory, settings.seed)
-                looks = memory.look_alikes(unseen)
-                predictions = themes.tags | {
-                    "Tags": baselines.by_frequency(known, unseen),
-                    "Ranker": ranker.rank(memory, unseen, looks)[0],
-                }
-                if looks.nnz:
-                    predictions["Features"] = baselines.by_look_alikes(known, looks)
-                yield Trial(split, share, test, predictions)
+    """One draw of each split. The photos that none holds out give the ranker its weights, and
+    each factorization its start, which saves fitting both six times over."""
+    rng = np.random.default_rng([settings.seed, draw])
+    masks = {split: training_masks(units, rng) for split, units in split_units(photos).items()}
+    is_shared = np.all([shares[TRAIN_SHARES[0]] for shares in masks.values()], axis=0)
+    shared = photos.take(np.flatnonzero(is_shared))
+    starts = {name: method.start(shared.row) for name, method in methods.items()}
+
+    def remembered(known: Photos, themes: dict[str, np.ndarray]) -> Memory:
+        if "RSC" in themes:
+            known = replace(known, theme=themes["RSC"][known.row].argmax(axis=1))
+        return Memory(known, catalogue)
+
+    ranker = Ranker(PRIORS)
+    if len(shared):
+        ranker = fit_ranker(remembered(shared, starts), settings.seed, _EXAMPLES)
+    for split, shares in masks.items():
+        # The larger share goes on from the themes of the smaller, whose photos it includes.
+        themes = dict(starts)
+        for share, is_training in shares.items():
+            held_out = rng.permutation(np.flatnonzero(~is_training))
+            test = photos.take(np.sort(held_out[: settings.tagging.max_test_photos]))
+            known, unseen = photos.take(np.flatnonzero(is_training)), test.without_tags()
+            predictions = {"Tags": baselines.by_frequency(known, unseen)}
+            for name, method in methods.items():
+                predictions[name], themes[name] = method.predict(themes[name], known.row, test.row)
+            memory = remembered(known, themes)
+            looks = memory.look_alikes(unseen)
+            predictions["Ranker"] = ranker.rank(memory, unseen, looks)[0]
+            if looks.nnz:
+                predictions["Features"] = baselines.by_look_alikes(known, looks)
+            yield Trial(split, share, test, predictions)
 
 
-def _scores(trial: Trial, catalogue: Catalogue) -> Iterator[dict[str, object]]:
+def _scores(trial: Trial) -> Iterator[dict[str, object]]:
     test = trial.test
     for method, tags in trial.predictions.items():
         rows = np.arange(len(test))
         if method in ("Features", "F/T"):
-            described = catalogue.features["photo_id"].implode()
-            rows = np.flatnonzero(catalogue.photo_ids[test.row].is_in(described))
+            rows = np.flatnonzero(test.look.any(axis=1))
         if len(rows):
             hits = entries(test.tags, rows[:, None], tags[rows]) > 0
             measures = ranking_metrics(hits, np.diff(test.tags.indptr)[rows])

@@ -1,4 +1,4 @@
-"""How alike a photo and each of its owner's other photos are: what the likeness network reads."""
+"""How alike a photo and each of its owner's other photos are: what the likeness model reads."""
 
 from dataclasses import dataclass
 
@@ -7,33 +7,8 @@ from scipy import sparse
 
 from flickr_assets.algorithms.ranking import entries
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.neighbours import NEAR_IN_TIME, SPREAD, as_voters
+from flickr_assets.analysis.tagging.neighbours import NEAR_IN_TIME, as_voters
 from flickr_assets.analysis.tagging.photos import Photos
-
-# Each signal with its weight before any learning, set by judgement.
-PRIOR = {
-    "constant": -2.0,
-    "near_in_time": 2.0,
-    "nearest_in_time": 1.0,
-    "same_day": 0.5,
-    "next_in_order": 0.5,
-    "near_in_id": 0.0,
-    "nearest_in_id": 0.0,
-    "near_in_taking": 1.0,
-    "near_in_title_number": 0.0,
-    "nearest_in_title_number": 0.3,
-    "same_title": 0.5,
-    "title_covered": 0.5,
-    "title_covering": 0.5,
-    "best_title": 0.5,
-    "typed_covered": 2.0,
-    "typed_covering": 0.0,
-    "has_typed": -1.0,
-    "looks_alike": 1.0,
-    "has_pixels": 0.0,
-    "tag_count": 0.0,
-    "tags_from_title": 0.0,
-}
 
 
 @dataclass(frozen=True)
@@ -50,9 +25,14 @@ class Pairs:
         """Whether each photo has a neighbour: whether its owner is known."""
         return np.diff(self.starts) > 0
 
-    def voters(self, weights: np.ndarray) -> sparse.csr_array:
-        shape = (len(self.starts) - 1, self.known_count)
-        return sparse.csr_array((weights.astype(np.float32), self.others, self.starts), shape)
+    def voters(self, weights: np.ndarray, least: float) -> sparse.csr_array:
+        """Photos × known photos: the weights that reach `least`."""
+        is_kept = weights >= least
+        starts = np.append(0, np.cumsum(is_kept))[self.starts].astype(np.int32)
+        return sparse.csr_array(
+            (weights[is_kept].astype(np.float32), self.others[is_kept], starts),
+            (len(self.starts) - 1, self.known_count),
+        )
 
     def greatest(self, values: np.ndarray) -> np.ndarray:
         """Each photo's greatest value, or 0."""
@@ -77,14 +57,10 @@ def next_photos(own: np.ndarray) -> np.ndarray:
     return own[:, NEAR_IN_TIME - 1 : NEAR_IN_TIME + 1]
 
 
-def spread_photos(own: np.ndarray) -> np.ndarray:
-    return own[:, 2 * NEAR_IN_TIME : 2 * NEAR_IN_TIME + SPREAD]
-
-
 def likeness_signals(
     memory: Memory, photos: Photos, own: np.ndarray, pairs: Pairs, looks: sparse.csr_array
-) -> np.ndarray:
-    """Signals × pairs, in the order of `PRIOR`. Each is 0 where it is unknown."""
+) -> dict[str, np.ndarray]:
+    """Each signal's value for each pair, which is 0 where it is unknown."""
     known, rows, others = memory.photos, pairs.rows, pairs.others
 
     def nearness(name: str, farthest: float) -> np.ndarray:
@@ -97,9 +73,11 @@ def likeness_signals(
     time, serial = nearness("time", 1e9), nearness("serial", 1e11)
     number = nearness("title_number", 1e3)
     title = memory.words.overlap(photos.words, rows, others)
-    typed = memory.tags.overlap(photos.tags, rows, others)
+    typed = np.zeros((2, len(rows)), np.float32)
+    if photos.tags.nnz:
+        typed = memory.tags.overlap(photos.tags, rows, others)
     before, after = next_photos(own).T
-    signals = {
+    return {
         "constant": np.ones(len(rows)),
         "near_in_time": time,
         "nearest_in_time": beside_best(time, 10),
@@ -122,4 +100,3 @@ def likeness_signals(
         "tag_count": np.log(memory.tag_counts[others]) / 3,
         "tags_from_title": memory.titled_counts[others] / memory.tag_counts[others],
     }
-    return np.array([signals[name] for name in PRIOR], np.float32)

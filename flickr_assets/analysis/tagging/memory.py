@@ -1,75 +1,110 @@
 """The tagged photos that suggestions draw on, indexed once for every signal."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
-from flickr_assets.analysis.tagging.neighbours import Terms, as_voters
+from flickr_assets.algorithms.ranking import entries, one_hot
+from flickr_assets.algorithms.visual_neighbours import nearest
+from flickr_assets.analysis.tagging.habits import Habits
+from flickr_assets.analysis.tagging.neighbours import Terms, as_voters, own_photos
 from flickr_assets.analysis.tagging.photos import Catalogue, Photos
 
 _LOOK_ALIKES = 24
-
-
-def one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
-    """A row for each entry, with a 1 in that column, or empty for -1."""
-    present = columns >= 0
-    starts = np.append(0, np.cumsum(present)).astype(np.int32)
-    ones = np.ones(present.sum(), np.float32)
-    return sparse.csr_array(
-        (ones, columns[present].astype(np.int32), starts), (len(columns), width)
-    )
+_ERAS = 4
 
 
 class Memory:
     def __init__(self, photos: Photos, catalogue: Catalogue) -> None:
         self.photos = photos
         self.catalogue = catalogue
-        self.is_short = np.append(catalogue.spellings.str.len_bytes() < 4, False)
-        self.has_digit = np.append(catalogue.spellings.str.contains("[0-9]"), False)
         self.words = Terms(photos.words, photos)
-        self.tags = Terms(photos.tags, photos)
-        self.themes = Terms(one_hot(photos.theme, photos.theme.max() + 2), photos)
-        self.phrases = photos.phrases.sign()
-        self.titled_tags = photos.tags.multiply(self.phrases)
+        self.titled_tags = photos.tags.multiply(photos.phrases)
         self.tag_counts = np.diff(photos.tags.indptr)
         self.titled_counts = np.diff(self.titled_tags.indptr)
-        self.has_year_tag = photos.tags.multiply(one_hot(photos.year, photos.tags.shape[1])).sum(1)
+        is_year = photos.tags.indices == photos.year.repeat(self.tag_counts)
+        self.has_year_tag = np.add.reduceat(is_year, photos.tags.indptr[:-1])
 
         # One photo speaks for each owner's day.
         starts = np.flatnonzero(np.diff(photos.day, prepend=-1))
         speakers = (starts + np.append(starts[1:], len(photos))) // 2
         speakers = speakers[~np.isnan(photos.time[speakers])]
         self.days = speakers[np.argsort(photos.time[speakers], kind="stable")]
+        self._era_starts = photos.time[self.days[:: len(self.days) // _ERAS + 1]][1:]
 
         # The last row stays empty, for every owner who is not known.
-        self.owners, numbers, sizes = np.unique(
-            photos.owner, return_inverse=True, return_counts=True
-        )
-        by_owner = one_hot(numbers, len(sizes) + 1).T.tocsr()
+        self.owners, sizes = np.unique(photos.owner, return_counts=True)
         self.sizes = np.append(sizes, 0)
-        self.uses = by_owner @ photos.tags
-        self.uses.data /= np.repeat(sizes, np.diff(self.uses.indptr)[:-1])
-        self.titles = (by_owner @ self.phrases).sign()
-        self.titled_uses = (by_owner @ self.titled_tags).sign()
-        for matrix in (self.uses, self.titles, self.titled_uses):
-            matrix.sort_indices()
-        self.user_counts = np.bincount(self.uses.indices, minlength=self.uses.shape[1])
-        used = np.flatnonzero(self.user_counts)
-        self.popular = used[np.argsort(-self.user_counts[used], kind="stable")]
+        by_owner = sparse.csr_array(
+            (
+                np.ones(len(photos), np.float32),
+                np.arange(len(photos), dtype=np.int32),
+                np.cumsum(np.append(0, self.sizes), dtype=np.int32),
+            )
+        )
+        self.uses = _Owners(by_owner @ photos.tags)
+        self.titles = _Owners(by_owner @ photos.phrases)
+        self.titled_uses = _Owners(by_owner @ self.titled_tags)
+        used = np.flatnonzero(self.uses.counts)
+        self.popular = used[np.argsort(-self.uses.counts[used], kind="stable")]
+
+        numbers = np.zeros(photos.tags.shape[1], np.int32)
+        numbers[used] = np.arange(1, len(used) + 1)
+        self.themes = one_hot(photos.theme, photos.theme.max() + 2)
+        self.habits = {
+            name: Habits(photos, settings, numbers)
+            for name, settings in self.settings(photos, photos.theme).items()
+        }
+
+    @cached_property
+    def tags(self) -> Terms:
+        return Terms(self.photos.tags, self.photos)
+
+    def settings(self, photos: Photos, themes: np.ndarray) -> dict[str, np.ndarray]:
+        """Each photo's setting, for each kind of `habits`. An undated one is in the latest era."""
+        return {
+            "all": np.zeros(len(photos), int),
+            "era": np.searchsorted(self._era_starts, photos.time),
+            "style": photos.style,
+            "theme": themes + 1,
+        }
+
+    def own_photos(self, photos: Photos, visible: np.ndarray) -> np.ndarray:
+        """For each photo, some of its owner's among those visible."""
+        alike = [self.words.nearby(photos.words, photos, visible)]
+        if photos.tags.nnz:
+            alike.append(self.tags.nearby(photos.tags, photos, visible))
+        return own_photos(self.photos, photos, visible, *alike)
 
     def look_alikes(self, photos: Photos) -> sparse.csr_array:
         """Photos × known photos: the similarity of each photo's nearest few, itself apart."""
-        ids, features = self.catalogue.photo_ids, self.catalogue.features
-        if features.is_empty():
-            return sparse.csr_array((len(photos), len(self.photos)), dtype=np.float32)
-        from flickr_assets.analysis.visual.look_alikes import nearest_photos
-
-        found, similarities = nearest_photos(
-            ids[photos.row], ids[self.photos.row], features, _LOOK_ALIKES
-        )
-        found[(self.photos.photo[found] == photos.photo[:, None]) | (similarities <= 0)] = -1
-        return as_voters(found, similarities, len(self.photos))
+        known = self.photos
+        asking, seen = (np.flatnonzero(some.look.any(axis=1)) for some in (photos, known))
+        found = np.full((len(photos), _LOOK_ALIKES), -1)
+        similarities = np.zeros(found.shape, np.float32)
+        if len(asking) and len(seen):
+            places, similarities[asking] = nearest(
+                photos.look[asking], known.look[seen], _LOOK_ALIKES
+            )
+            found[asking] = seen[places]
+            found[(known.photo[found] == photos.photo[:, None]) | (similarities <= 0)] = -1
+        return as_voters(found, similarities, len(known))
 
     def owner_rows(self, photos: Photos) -> np.ndarray:
         """Each photo's row in the matrices that are by owner."""
         rows = np.searchsorted(self.owners, photos.owner)
         return np.where(np.append(self.owners, -1)[rows] == photos.owner, rows, len(self.owners))
+
+
+class _Owners:
+    """Which owners have each spelling."""
+
+    def __init__(self, by_owner: sparse.csr_array) -> None:
+        by_owner.sort_indices()
+        self._by_owner = by_owner
+        self.counts = np.bincount(by_owner.indices, minlength=by_owner.shape[1])
+
+    def besides(self, owner_rows: np.ndarray, spellings: np.ndarray) -> np.ndarray:
+        """How many there are, without the given one."""
+        return self.counts[spellings] - (entries(self._by_owner, owner_rows, spellings) > 0)

@@ -12,10 +12,11 @@ from flickr_assets.analysis.tagging.photos import Photos
 
 NEAR_IN_TIME = 4
 """Slots on each side of the photo."""
-SPREAD = 12
+_SPREAD = 12
 _NEAR_IN_TITLE = 2
 _SEARCHED_TERMS = 4
-_OWNERS_A_TERM = 24
+_OWNERS_A_TERM = 16
+MOST_OWN_PHOTOS = 2 * NEAR_IN_TIME + _SPREAD + 2 * _NEAR_IN_TITLE + 4 * _SEARCHED_TERMS
 
 
 def around(keys: np.ndarray, items: np.ndarray, wanted: np.ndarray, reach: int) -> np.ndarray:
@@ -26,7 +27,7 @@ def around(keys: np.ndarray, items: np.ndarray, wanted: np.ndarray, reach: int) 
 
 
 class Terms:
-    """Title words, tags or themes, indexed to find the photos that share them."""
+    """Title words or tags, indexed to find the photos that share them."""
 
     def __init__(self, matrix: sparse.csr_array, known: Photos) -> None:
         by_term = matrix.tocsc()
@@ -78,7 +79,7 @@ class Terms:
 
 
 def own_photos(
-    known: Photos, words: Terms, tags: Terms, photos: Photos, visible: np.ndarray
+    known: Photos, photos: Photos, visible: np.ndarray, *alike: np.ndarray
 ) -> np.ndarray:
     """The owner's visible photos: next in time, spread over all days, next in title, and alike."""
     usable = np.flatnonzero(visible)
@@ -86,14 +87,15 @@ def own_photos(
     # A day of many photos gets more slots than a day of one, but far from in proportion.
     room = np.append(0, np.cumsum(np.bincount(known.day[usable])[known.day[usable]] ** -0.75))
     first, last = (np.searchsorted(known.owner[usable], photos.owner, s) for s in ("left", "right"))
-    marks = room[first, None] + np.outer(room[last] - room[first], np.arange(0.5, SPREAD) / SPREAD)
+    marks = room[first, None] + np.outer(
+        room[last] - room[first], np.arange(0.5, _SPREAD) / _SPREAD
+    )
     found = np.hstack(
         [
             around(known.place[usable], usable, photos.place, NEAR_IN_TIME),
             np.append(usable, -1)[np.searchsorted(room, marks, "right") - 1],
             around(known.title_place[by_title], by_title, photos.title_place, _NEAR_IN_TITLE),
-            words.nearby(photos.words, photos, visible),
-            tags.nearby(photos.tags, photos, visible),
+            *alike,
         ]
     )
     return np.where(known.owner[found] == photos.owner[:, None], found, -1)

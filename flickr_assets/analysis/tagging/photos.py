@@ -8,14 +8,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from flickr_assets.analysis.tagging.titles import read_titles
+from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors
 from flickr_assets.errors import Skipped
 
 DAY = 86_400
 CLOCKS = ("uploaded_at", "added_at", "taken_at")
-_WORD = r"[\p{L}\p{M}]+|\p{N}+"
-_CLAUSE = r"[\p{L}\p{M}][\p{L}\p{M} ]*"
-_TITLE_WORDS = 16
-_PHRASE_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -44,14 +42,18 @@ class Photos:
     title: np.ndarray
     title_number: np.ndarray
     """The last number in the title, such as the camera's counter."""
+    style: np.ndarray
+    """The kind of title, such as a file's name."""
     year: np.ndarray
-    """The year as a column of `tags`, or -1."""
+    """The year in the title, or else the photo's, as a column of `tags`, or -1."""
     theme: np.ndarray
+    look: np.ndarray
+    """A unit vector whose dot product means resemblance, or zeros without pixels."""
     words: sparse.csr_array
     phrases: sparse.csr_array
-    """Runs of title words, joined as a tag would be. The value is their number of words."""
-    clauses: sparse.csr_array
-    """The parts of the title between punctuation, joined in the same way."""
+    """Runs of title words, joined as a tag would be."""
+    names: sparse.csr_array
+    """Whole runs of capitalised words, joined in the same way."""
     tags: sparse.csr_array
 
     def __len__(self) -> int:
@@ -66,13 +68,24 @@ class Photos:
 
 @dataclass(frozen=True)
 class Catalogue:
-    """What the numbers in `Photos` stand for."""
+    """What the columns of `Photos.tags` stand for."""
 
     spellings: pl.Series
-    photo_ids: pl.Series
-    """By `Photos.row`."""
-    features: pl.DataFrame
-    """Rows of `visual_features`."""
+    lengths: np.ndarray
+    has_digit: np.ndarray
+    inflections: np.ndarray
+    """The column of the spelling with a final s added or dropped, or -1."""
+
+    @classmethod
+    def of(cls, spellings: pl.Series) -> Catalogue:
+        stems = spellings.str.strip_suffix("s")
+        inflected = stems.zip_with(stems != spellings, spellings + "s")
+        return cls(
+            spellings,
+            np.append(spellings.str.len_bytes(), 0).astype(np.float32),
+            np.append(spellings.str.contains("[0-9]"), False),
+            tag_columns(inflected, spellings),
+        )
 
 
 def main_clock(photos: pl.DataFrame) -> str:
@@ -99,10 +112,27 @@ def owner_numbers() -> pl.Expr:
     return known.fill_null(pl.col("photo_id").rank("dense").cast(pl.Int64) + pl.len())
 
 
-def encode(frame: pl.DataFrame, features: pl.DataFrame, clock: str) -> tuple[Photos, Catalogue]:
-    """Encode rows shaped as `group_photos`, which may also have a `theme`."""
-    time = pl.coalesce(clock, *CLOCKS)
-    title = pl.col("title").fill_null("").str.head(255).str.normalize("NFC").str.to_lowercase()
+def _looks(photo_ids: pl.Series, known_count: int, features: pl.DataFrame) -> np.ndarray:
+    """Photos × a few values whose dot product is resemblance, or zeros without features.
+
+    Only the first `known_count` photos decide what is similar.
+    """
+    known = Descriptors.of(photo_ids[:known_count], features)
+    if len(known) < FEWEST_PHOTOS:
+        return np.zeros((len(photo_ids), 0), np.float32)
+    described = Descriptors.of(photo_ids, features, known.space)
+    points = described.map(known.embedding(0))
+    looks = np.zeros((len(photo_ids), points.shape[1]), np.float32)
+    looks[described.places] = points
+    return looks
+
+
+def encode(
+    known: pl.DataFrame, features: pl.DataFrame, new: pl.DataFrame | None = None
+) -> tuple[Photos, Catalogue]:
+    """Encode rows shaped as `group_photos`, which may also have a `theme`. New rows come last."""
+    frame = known if new is None else pl.concat([known, new], how="diagonal")
+    time = pl.coalesce(main_clock(known), *CLOCKS)
     rows = (
         frame.with_row_index("row")
         .select(
@@ -113,8 +143,8 @@ def encode(frame: pl.DataFrame, features: pl.DataFrame, clock: str) -> tuple[Pho
             time=time.dt.epoch("s"),
             taken=pl.col("taken_at").dt.epoch("s"),
             serial=pl.col("photo_id").cast(pl.UInt64, strict=False),
-            text=title.str.replace_all("['’]", ""),
-            year=pl.coalesce("taken_at", time).dt.year().cast(pl.String),
+            text=pl.col("title").fill_null(""),
+            year=pl.coalesce("taken_at", time).dt.year(),
             theme=pl.coalesce("^theme$", -1),
         )
         .sort("owner", "time", "serial", "photo", "row", nulls_last=True)
@@ -122,46 +152,45 @@ def encode(frame: pl.DataFrame, features: pl.DataFrame, clock: str) -> tuple[Pho
         .with_columns(
             title=pl.col("text").rank("dense") - 1,
             day=pl.struct("owner", pl.col("time") // DAY).rle_id(),
-            title_number=pl.col("text").str.extract(r"([0-9]{1,9})[^0-9]*$").cast(pl.Float64),
         )
     )
+    numbers = rows["title"].to_numpy()
     # Batches repeat their titles, so each distinct one is taken apart once.
-    titles = rows.select("text", place="title").unique("place")
-    words = _lists(titles, pl.col("text").str.extract_all(_WORD).list.head(_TITLE_WORDS))
-    clauses = _lists(titles, pl.col("text").str.extract_all(_CLAUSE))
-    clauses = clauses.with_columns(pl.col("text").str.replace_all(" ", "", literal=True))
-    phrases, tags = _phrases(words), _lists(rows, pl.col("tags"))
-    texts = [tags["text"], phrases["text"], clauses["text"], rows["year"].drop_nulls()]
-    spellings = pl.concat(texts).unique().sort()
-    title_numbers = rows["title"].to_numpy()
+    titles = read_titles(rows["text"][np.unique(numbers, return_index=True)[1]])
+    years = titles.facts["year"][numbers].fill_null(rows["year"]).cast(pl.String)
+    tags = rows.select("place", text="tags").explode("text").drop_nulls()
+    listed = {"tags": tags, "phrases": titles.phrases, "names": titles.names}
+    spellings, (year, *columns) = _numbered([years, *(part["text"] for part in listed.values())])
+    matrices = {
+        name: _matrix(part["place"], found, len(rows), len(spellings))
+        for (name, part), found in zip(listed.items(), columns, strict=True)
+    }
+    words, (found,) = _numbered([titles.words["text"]])
     title_place = np.empty(len(rows), np.int64)
-    title_place[np.lexsort((title_numbers, rows["owner"].to_numpy()))] = rows["place"]
+    title_place[np.lexsort((numbers, rows["owner"].to_numpy()))] = rows["place"]
     integers = ("row", "photo", "owner", "place", "day", "title", "theme")
-    numbers = ("time", "taken", "serial", "title_number")
     photos = Photos(
         **{name: rows[name].cast(pl.Int64).to_numpy() for name in integers},
-        **{name: rows[name].cast(pl.Float64).to_numpy() for name in numbers},
+        **{name: rows[name].cast(pl.Float64).to_numpy() for name in ("time", "taken", "serial")},
         title_place=title_place,
-        year=tag_columns(rows["year"], spellings),
-        words=_matrix(words, len(titles), words["text"].unique().sort())[title_numbers],
-        phrases=_matrix(phrases, len(titles), spellings)[title_numbers],
-        clauses=_matrix(clauses, len(titles), spellings)[title_numbers],
-        tags=_matrix(tags, len(rows), spellings),
+        title_number=titles.facts["number"].to_numpy()[numbers],
+        style=titles.facts["style"].to_numpy()[numbers],
+        year=year,
+        look=_looks(frame["photo_id"], len(known), features)[rows["row"].to_numpy()],
+        words=_matrix(titles.words["place"], found, len(rows), len(words))[numbers],
+        phrases=matrices["phrases"][numbers],
+        names=matrices["names"][numbers],
+        tags=matrices["tags"],
     )
-    return photos, Catalogue(spellings, frame["photo_id"], features)
+    return photos, Catalogue.of(spellings)
 
 
-def _lists(rows: pl.DataFrame, lists: pl.Expr) -> pl.DataFrame:
-    return rows.select("place", text=lists, value=1).explode("text").drop_nulls("text")
-
-
-def _phrases(words: pl.DataFrame) -> pl.DataFrame:
-    runs = []
-    for length in range(1, _PHRASE_WORDS + 1):
-        joined = pl.concat_str(pl.col("text").shift(-offset) for offset in range(length))
-        is_whole = pl.col("place") == pl.col("place").shift(1 - length)
-        runs.append(words.with_columns(text=joined, value=length).filter(is_whole))
-    return pl.concat(runs)
+def _numbered(texts: list[pl.Series]) -> tuple[pl.Series, list[np.ndarray]]:
+    """The distinct texts in order, and each list as places among them."""
+    together = pl.concat(texts)
+    spellings = together.unique().drop_nulls().sort()
+    stops = np.cumsum([len(part) for part in texts])
+    return spellings, np.split(tag_columns(together, spellings), stops[:-1])
 
 
 def tag_columns(texts: pl.Series, spellings: pl.Series) -> np.ndarray:
@@ -171,11 +200,9 @@ def tag_columns(texts: pl.Series, spellings: pl.Series) -> np.ndarray:
     return found["index"].cast(pl.Int32).fill_null(-1).to_numpy()
 
 
-def _matrix(entries: pl.DataFrame, count: int, spellings: pl.Series) -> sparse.csr_array:
-    """The last column stays empty, so that -1 can stand for no tag."""
-    width = len(spellings) + 1
-    cells = entries["place"].to_numpy().astype(np.int64) * width
-    cells, first = np.unique(cells + tag_columns(entries["text"], spellings), return_index=True)
-    places = ((cells // width).astype(np.int32), (cells % width).astype(np.int32))
-    values = entries["value"].to_numpy()[first].astype(np.float32)
-    return sparse.csr_array((values, places), shape=(count, width))
+def _matrix(rows: pl.Series, columns: np.ndarray, height: int, width: int) -> sparse.csr_array:
+    """Ones at these places. A last column stays empty, so that -1 can stand for no tag."""
+    places = rows.to_numpy().astype(np.int32), columns
+    matrix = sparse.csr_array((np.ones(len(rows), np.float32), places), (height, width + 1))
+    matrix.data[:] = 1
+    return matrix

@@ -11,12 +11,12 @@ from scipy import sparse
 
 from flickr_assets.algorithms.ranking import row_numbers
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.neighbours import own_photos
+from flickr_assets.analysis.tagging.neighbours import MOST_OWN_PHOTOS
 from flickr_assets.analysis.tagging.photos import Photos
 
-_FOLDS = 3
-# Examples of each kind in a fold.
-_IN_A_BATCH, _ON_A_NEW_DAY, _BY_A_NEW_OWNER = 300, 200, 300
+_FOLDS = 2
+# Each kind's share of the examples.
+_IN_A_BATCH, _ON_A_NEW_DAY, _BY_A_NEW_OWNER = 0.3, 0.3, 0.4
 _SHARE_WITH_TYPED_TAGS = 0.15
 _SHARE_WITHOUT_PIXELS = 0.15
 
@@ -30,9 +30,10 @@ class Examples:
     looks: sparse.csr_array
 
 
-def rehearse(memory: Memory, rng: np.random.Generator) -> Examples:
-    known = memory.photos
-    rows, folds, visible = _draw_folds(memory, rng)
+def rehearse(memory: Memory, seed: int, count: int) -> Examples:
+    """At most `count` examples."""
+    known, rng = memory.photos, np.random.default_rng(seed)
+    rows, folds, visible = _draw_folds(memory, rng, count)
     posed = known.take(rows)
 
     typed = posed.tags.copy()
@@ -41,33 +42,31 @@ def rehearse(memory: Memory, rng: np.random.Generator) -> Examples:
     typed.eliminate_zeros()
     photos = replace(posed, tags=typed)
 
-    own = [
-        own_photos(
-            known, memory.words, memory.tags, photos.take(np.flatnonzero(folds == fold)), shown
-        )
-        for fold, shown in enumerate(visible)
-    ]
+    own = np.full((len(rows), MOST_OWN_PHOTOS), -1)
+    for fold, shown in enumerate(visible[:_FOLDS]):
+        found = memory.own_photos(photos.take(np.flatnonzero(folds == fold)), shown)
+        own[folds == fold, : found.shape[1]] = found
     looks = memory.look_alikes(photos)
     asking, found = row_numbers(looks), looks.indices
     looks.data *= (known.owner[found] != photos.owner[asking]) | visible[folds[asking], found]
     looks.data *= (rng.random(len(rows)) > _SHARE_WITHOUT_PIXELS)[asking]
     looks.eliminate_zeros()
-    return Examples(photos, posed.tags, np.vstack(own), looks)
+    return Examples(photos, posed.tags, own, looks)
 
 
 def _draw_folds(
-    memory: Memory, rng: np.random.Generator
+    memory: Memory, rng: np.random.Generator, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The photos to pose, each one's fold, and folds × photos: which of its owner's it may see."""
     day = np.unique(memory.photos.day, return_inverse=True)[1]
     owner = memory.owner_rows(memory.photos)
     day_size, owner_size = np.bincount(day)[day], memory.sizes[owner]
-    day_fold = rng.permutation(day.max() + 1)[day] % _FOLDS
+    day_fold = rng.permutation(day.max() + 1)[day] % 3
 
-    def draw(weights: np.ndarray, count: int) -> np.ndarray:
+    def draw(weights: np.ndarray, share: float) -> np.ndarray:
         possible = np.flatnonzero(weights)
         waits = rng.exponential(size=len(possible)) / weights[possible]
-        return possible[np.argsort(waits)[:count]]
+        return possible[np.argsort(waits)[: round(share * count)]]
 
     # A batch's photos repeat one lesson, so large batches and owners are drawn less often.
     drawn, visible = [], np.zeros((_FOLDS + 1, len(day)), bool)
@@ -76,9 +75,10 @@ def _draw_folds(
         is_lone = ~is_new_day & (rng.random(len(day)) < 0.25)
         visible[fold] = ~(is_new_day | is_lone)
         is_known = np.bincount(owner, visible[fold])[owner] > 0
-        in_batch = draw(is_lone * day_size**-0.25, _IN_A_BATCH)
-        new_day = draw(is_new_day * is_known * day_size**-0.5 * owner_size**-0.25, _ON_A_NEW_DAY)
+        in_batch = draw(is_lone * day_size**-0.25, _IN_A_BATCH / _FOLDS)
+        chances = is_new_day * is_known * day_size**-0.5 * owner_size**-0.25
+        new_day = draw(chances, _ON_A_NEW_DAY / _FOLDS)
         drawn.append(np.append(in_batch, new_day))
-    drawn.append(draw(owner_size**-0.75, _FOLDS * _BY_A_NEW_OWNER))
+    drawn.append(draw(owner_size**-0.75, _BY_A_NEW_OWNER))
     folds = np.repeat(np.arange(_FOLDS + 1), [len(rows) for rows in drawn])
     return np.concatenate(drawn), folds, visible

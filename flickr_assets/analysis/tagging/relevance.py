@@ -6,55 +6,24 @@ What "others" say never includes the photo's owner. So any known photo can stand
 import numpy as np
 from scipy import sparse
 
-from flickr_assets.algorithms.ranking import entries, row_numbers, sigmoid, top_columns
-from flickr_assets.analysis.tagging.likeness import Pairs, next_photos, spread_photos
-from flickr_assets.analysis.tagging.memory import Memory, one_hot
+from flickr_assets.algorithms.ranking import one_hot, row_numbers, sigmoid, top_columns
+from flickr_assets.analysis.tagging.likeness import Pairs, next_photos
+from flickr_assets.analysis.tagging.memory import Memory
 from flickr_assets.analysis.tagging.neighbours import around, as_voters, by_others
 from flickr_assets.analysis.tagging.photos import DAY, Photos
+from flickr_assets.analysis.tagging.titles import FILE_NAME
 
-CANDIDATES = 36
-_POPULAR = 24
+CANDIDATES = 32
+_POPULAR = 20
 _NEARBY_DAYS = 8
-
-# Each signal with its weight before any learning, set by judgement.
-PRIOR = {
-    "constant": -5.0,
-    "own_likeliest": 2.0,
-    "own_likely": 2.0,
-    "own_confidence": 2.0,
-    "own_next": 0.5,
-    "own_usual": 1.0,
-    "own_ever": 0.5,
-    "own_from_other_title": -2.0,
-    "own_title_only": -2.0,
-    "others_share": 3.0,
-    "others_count": 1.0,
-    "others_usual": 1.0,
-    "others_constancy": 0.0,
-    "others_by_title": 2.0,
-    "others_by_typed": 2.0,
-    "others_by_time": 0.5,
-    "others_by_theme": 0.5,
-    "look_alikes": 2.0,
-    "in_title": 1.0,
-    "title_phrase_words": -0.5,
-    "title_phrase_share": 0.5,
-    "title_phrase_tagged": 1.0,
-    "title_phrase_untagged": -1.0,
-    "title_habit": 2.0,
-    "title_clause": 0.5,
-    "title_phrase_short": -1.5,
-    "title_phrase_digits": -2.0,
-    "title_word": 0.0,
-    "title_length": 0.0,
-    "others_ever": 0.0,
-    "is_year": 0.5,
-    "year_habit": 3.0,
-    "best_likeness": -2.0,
-    "owner_constancy": 0.0,
-    "owner_tag_count": 0.0,
-    "has_typed": 0.0,
-    "has_pixels": 0.0,
+# Votes below these shares are not worth counting: a photo's, and a candidate's.
+_LEAST_VOICE = 0.002
+_LEAST_PROMISE = 0.03
+_PROMISES = {
+    "look_alikes": 1.0,
+    "others_by_title": 1.0,
+    "others_by_typed": 1.0,
+    "others_by_time": 0.3,
 }
 
 
@@ -65,92 +34,108 @@ def relevance_signals(
     pairs: Pairs,
     likeness: np.ndarray,
     looks: sparse.csr_array,
-    *,
-    pad: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Photos × candidates (-1 for none), and their signals × photos × candidates.
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Photos × candidates (-1 for none), and their signals, which broadcast to that shape.
 
-    `likeness` is the likeness network's logit for each pair. Typed tags are never candidates.
-    With `pad`, popular tags that nothing else speaks for fill a short list.
+    `likeness` is the logit of each pair's likeness. Typed tags are never candidates.
     """
     known = memory.photos
-    chance = sigmoid(likeness)
     odds = np.exp(np.clip(likeness, -20, 20), dtype=float)
-    likely, likeliest = pairs.voters(pairs.shares(odds)), pairs.voters(pairs.shares(odds**3))
+    likely, likeliest = (pairs.voters(pairs.shares(odds**power), _LEAST_VOICE) for power in (1, 3))
     voters = {
         "own_likeliest": likeliest,
         "own_likely": likely,
         "own_next": as_voters(next_photos(own), np.array(0.5), len(known)),
-        "own_usual": _averaging(as_voters(spread_photos(own), np.array(1), len(known)), 0),
         "look_alikes": _averaging(looks.power(4), 0.5),
-        **_other_voters(memory, photos, likeliest + looks),
+        **_other_voters(memory, photos),
     }
-    votes = {name: matrix @ known.tags for name, matrix in voters.items()}
-    year = one_hot(photos.year, known.tags.shape[1])
-    title_habit = likely @ (memory.titled_counts / (np.diff(memory.phrases.indptr) ** 0.5 + 1))
-    candidates = _candidates(memory, photos, votes, year, pad)
+    votes = {name: matrix @ known.tags for name, matrix in voters.items() if matrix.nnz}
+    inflected = _inflected(memory, photos)
+    candidates = _candidates(memory, photos, votes, inflected)
 
     read = _Reader(candidates, known.tags.shape[1])
-    signals = {name: read(matrix) for name, matrix in votes.items()}
-    phrase_words = read(photos.phrases)
-    in_title, is_year = phrase_words > 0, candidates == photos.year[:, None]
+    nothing = np.zeros((len(photos), 1), np.float32)
+    signals = dict.fromkeys(voters, nothing) | {name: read(found) for name, found in votes.items()}
+    in_title, is_year = read(photos.phrases) > 0, candidates == photos.year[:, None]
     titled = read(likely @ memory.titled_tags)
-    best = pairs.greatest(chance)[:, None]
-    typical = signals["own_likely"]
-    signals |= _by_other_owners(memory, photos, candidates, in_title) | {
+    title_habit = likely @ (memory.titled_counts / (np.diff(known.phrases.indptr) ** 0.5 + 1))
+    best = pairs.greatest(sigmoid(likeness))[:, None]
+
+    # A photo's theme is that of the photos it most resembles.
+    resembling = likeliest + looks + 0.01 * voters["others_by_title"]
+    themes = top_columns(resembling @ memory.themes, 1)[:, 0]
+    settings = memory.settings(photos, themes)
+    usual = memory.habits["all"].shares(photos, settings.pop("all"), candidates, 0)
+    shares = {
+        name: memory.habits[name].shares(photos, settings[name], candidates, usual)
+        for name in settings
+    }
+    owners = memory.owner_rows(photos)[:, None]
+    users = memory.uses.besides(owners, candidates).astype(np.float32)
+    untagged = np.zeros(candidates.shape, np.float32)
+    titled_at = owners[np.nonzero(in_title)[0], 0], candidates[in_title]
+    titles = memory.titles.besides(*titled_at)
+    untagged[in_title] = (titles - memory.titled_uses.besides(*titled_at)) / (titles + 1)
+
+    return candidates, signals | {
         "constant": np.ones(1),
         "own_confidence": best * signals["own_likeliest"],
-        "own_ever": typical**0.25,
+        "own_ever": np.sqrt(np.sqrt(signals["own_likely"])),
+        "own_both_sides": signals["own_next"] > 0.9,
         "own_from_other_title": titled * ~in_title,
-        "own_title_only": (read(likely @ memory.phrases) - titled) * in_title,
-        "in_title": in_title,
-        "title_phrase_words": np.maximum(phrase_words - 1, 0) / 2,
-        "title_phrase_share": phrase_words / np.maximum(np.diff(photos.words.indptr), 1)[:, None],
-        "title_habit": in_title * title_habit[:, None],
-        "title_clause": read(photos.clauses),
-        "title_phrase_short": in_title * memory.is_short[candidates],
-        "title_phrase_digits": in_title * memory.has_digit[candidates],
-        "title_word": phrase_words == 1,
-        "title_length": np.log1p(np.diff(photos.words.indptr))[:, None] / 2,
-        "is_year": is_year,
-        "year_habit": is_year * (likely @ memory.has_year_tag)[:, None],
+        "own_title_only": (read(likely @ known.phrases) - titled) * in_title,
+        "own_in_title": in_title & (signals["own_likely"] > 0.01),
+        "own_title_habit": in_title * np.sqrt(np.minimum(title_habit, 1))[:, None],
+        "own_year_habit": is_year * (likely @ memory.has_year_tag)[:, None],
+        "own_tag_count": (likely @ np.log(memory.tag_counts))[:, None] / 3,
         "best_likeness": best,
-        "owner_constancy": ((typical**2).sum(1) / (typical.sum(1) + 1e-6))[:, None],
-        "owner_tag_count": (likely @ np.log(memory.tag_counts))[:, None] / 3,
+        "others_ever": users > 0,
+        "others_count": np.log1p(users) / np.float32(np.log(len(memory.owners) + 1)),
+        "others_in_era": _stretched(shares["era"]),
+        "others_in_style": np.sqrt(shares["style"]),
+        "others_in_theme": np.sqrt(shares["theme"]) - np.sqrt(usual),
+        "others_by_time": _stretched(signals["others_by_time"]),
+        "others_by_title": _stretched(signals["others_by_title"]),
+        "others_by_title_only": np.maximum(signals["others_by_title"] - usual, 0),
+        "others_by_typed": np.sqrt(signals["others_by_typed"]),
+        "look_alikes": np.sqrt(signals["look_alikes"]),
+        "look_alikes_only": np.maximum(signals["look_alikes"] - usual, 0),
+        "in_title": in_title,
+        "title_name": read(photos.names),
+        "title_inflected": read(inflected),
+        "title_length": in_title * np.minimum(memory.catalogue.lengths[candidates] / 12, 1),
+        "title_digits": in_title & memory.catalogue.has_digit[candidates],
+        "title_of_file": in_title & (photos.style == FILE_NAME)[:, None],
+        "title_others_tag": in_title & (users > 0),
+        "title_others_share": in_title * _stretched(usual),
+        "title_others_omit": untagged,
+        "is_year": is_year,
         "has_pixels": np.diff(looks.indptr)[:, None] > 0,
         "has_typed": np.diff(photos.tags.indptr)[:, None] > 0,
     }
-    for name in ("others_by_title", "others_by_typed", "others_by_time", "others_by_theme"):
-        signals[name] = np.sqrt(signals[name])
-    stacked = np.empty((len(PRIOR), *candidates.shape), np.float32)
-    for layer, name in zip(stacked, PRIOR, strict=True):
-        layer[:] = signals[name]
-    return candidates, stacked
+
+
+def _stretched(shares: np.ndarray) -> np.ndarray:
+    """About a logarithm, down to a share of 1 in 200."""
+    return np.log1p(200 * shares) / 4
 
 
 def _averaging(voters: sparse.csr_array, doubt: float) -> sparse.csr_array:
     """Weights that sum to 1, or to less where they are few beside `doubt`."""
-    voters.data /= np.repeat(voters.sum(axis=1) + doubt + 1e-9, np.diff(voters.indptr))
+    rows = row_numbers(voters)
+    voters.data /= np.bincount(rows, voters.data)[rows] + doubt
     return voters
 
 
-def _other_voters(
-    memory: Memory, photos: Photos, resembling: sparse.csr_array
-) -> dict[str, sparse.csr_array]:
+def _other_voters(memory: Memory, photos: Photos) -> dict[str, sparse.csr_array]:
     known = memory.photos
     days = around(known.time[memory.days], memory.days, photos.time, _NEARBY_DAYS)
     gaps = np.abs(known.time[days] - photos.time[:, None]) / DAY
-    by_title = by_others(photos.words @ memory.words.speakers, known, photos)
-    # A photo's theme is that of the photos it most resembles.
-    theme = top_columns((resembling + 0.01 * by_title) @ memory.themes.matrix, 1)[:, 0]
+    by_typed = sparse.csr_array((len(photos), len(known)), dtype=np.float32)
     found = {
-        "others_by_title": (by_title, 1.0),
-        "others_by_typed": (photos.tags @ memory.tags.speakers, 1.0),
+        "others_by_title": (photos.words @ memory.words.speakers, 1.0),
+        "others_by_typed": (photos.tags @ memory.tags.speakers if photos.tags.nnz else by_typed, 1),
         "others_by_time": (as_voters(days, np.nan_to_num(1 / (1 + gaps / 7)), len(known)), 2.0),
-        "others_by_theme": (
-            one_hot(theme, memory.themes.matrix.shape[1]) @ memory.themes.speakers,
-            0.1,
-        ),
     }
     return {
         name: _averaging(by_others(voters, known, photos), doubt)
@@ -158,60 +143,54 @@ def _other_voters(
     }
 
 
+def _inflected(memory: Memory, photos: Photos) -> sparse.csr_array:
+    """The tags of other owners that are a phrase of the title with a final s added or dropped."""
+    tags = memory.catalogue.inflections[photos.phrases.indices]
+    owners = memory.owner_rows(photos)[row_numbers(photos.phrases)]
+    is_used = memory.uses.counts[tags] > 0
+    is_used[is_used] = memory.uses.besides(owners[is_used], tags[is_used]) > 0
+    starts = np.append(0, np.cumsum(is_used))[photos.phrases.indptr].astype(np.int32)
+    ones = np.ones(is_used.sum(), np.float32)
+    return sparse.csr_array((ones, tags[is_used], starts), photos.phrases.shape)
+
+
 def _candidates(
-    memory: Memory,
-    photos: Photos,
-    votes: dict[str, sparse.csr_array],
-    year: sparse.csr_array,
-    pad: bool,
+    memory: Memory, photos: Photos, votes: dict[str, sparse.csr_array], inflected: sparse.csr_array
 ) -> np.ndarray:
+    """The tags with the most promise. Popular ones fill a list that nothing else does."""
+    catalogue, width = memory.catalogue, photos.tags.shape[1]
+    owners = memory.owner_rows(photos)
     wanted = _POPULAR + np.diff(photos.tags.indptr)[:, None]
     popular = np.tile(memory.popular[: wanted.max()], (len(photos), 1))
-    used = entries(memory.uses, memory.owner_rows(photos)[:, None], popular) > 0
-    shares = (memory.user_counts[popular] - used) / len(memory.owners)
+    shares = memory.uses.besides(owners[:, None], popular) / len(memory.owners)
     popular[np.arange(popular.shape[1]) >= wanted] = -1
+
     phrases = photos.phrases.copy()
-    is_wordy = ~(memory.is_short | memory.has_digit)
-    phrases.data = 0.15 / phrases.data**2 * is_wordy[phrases.indices]
-    promise = (
-        as_voters(popular, shares + 1e-6 * pad, year.shape[1])
-        + phrases
-        + 0.05 * photos.clauses
-        + 0.1 * year
-        + votes["own_likely"].sqrt()
-        + votes["look_alikes"]
-        + votes["others_by_title"]
-        + votes["others_by_typed"]
-        + 0.3 * votes["others_by_time"]
-        - 100 * photos.tags
-    )
+    is_wordy = (catalogue.lengths[phrases.indices] > 3) & ~catalogue.has_digit[phrases.indices]
+    is_tag = memory.uses.besides(owners[row_numbers(phrases)], phrases.indices) > 0
+    phrases.data = (0.1 * is_wordy + 0.2 * is_tag).astype(np.float32)
+    phrases.data[~is_tag] /= np.maximum(catalogue.lengths[phrases.indices[~is_tag]] / 10, 1)
+    parts = [
+        as_voters(popular, shares + 1e-6, width),
+        phrases,
+        0.1 * (photos.names + inflected + one_hot(photos.year, width)),
+        *(_strong(votes[name], weight) for name, weight in _PROMISES.items() if name in votes),
+    ]
+    if "own_likely" in votes:
+        parts.append(votes["own_likely"].sqrt())
+    promise = sum(parts[1:], parts[0])
+    if photos.tags.nnz:
+        promise = promise - 100 * photos.tags
     promise.data[promise.data < 0] = 0
     promise.eliminate_zeros()
     return top_columns(promise, CANDIDATES)
 
 
-def _by_other_owners(
-    memory: Memory, photos: Photos, candidates: np.ndarray, in_title: np.ndarray
-) -> dict[str, np.ndarray]:
-    owners = memory.owner_rows(photos)[:, None]
-    own = entries(memory.uses, owners, candidates)
-    users = memory.user_counts[candidates] - (own > 0)
-    weights = np.sqrt(memory.sizes)
-    usual = np.maximum((weights @ memory.uses)[candidates] - weights[owners] * own, 0)
-    constancy = np.maximum(memory.uses.sum(axis=0)[candidates] - own, 0)
-    titles, tagged = np.zeros((2, *candidates.shape))
-    rows, tags = owners[np.nonzero(in_title)[0], 0], candidates[in_title]
-    for counts, matrix in ((titles, memory.titles), (tagged, memory.titled_uses)):
-        counts[in_title] = matrix.sum(axis=0)[tags] - entries(matrix, rows, tags)
-    return {
-        "others_share": np.sqrt(users / (len(memory.owners) + 1)),
-        "others_ever": users > 0,
-        "others_count": np.log1p(users) / np.log(len(memory.owners) + 1),
-        "others_usual": np.sqrt(usual / (weights.sum() - weights[owners] + 1)),
-        "others_constancy": constancy / (users + 1),
-        "title_phrase_tagged": tagged / (titles + 1),
-        "title_phrase_untagged": (titles - tagged) / (titles + 1),
-    }
+def _strong(votes: sparse.csr_array, weight: float) -> sparse.csr_array:
+    strong = votes * weight
+    strong.data[strong.data < _LEAST_PROMISE] = 0
+    strong.eliminate_zeros()
+    return strong
 
 
 class _Reader:

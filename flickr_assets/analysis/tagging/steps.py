@@ -13,7 +13,14 @@ STEPS: tuple[Step, ...] = (
         tables=(tables.TAG_PREDICTION_METRICS,),
         inputs=("group_photos",),
         optional_inputs=("visual_features",),
-        settings=("seed", "tagging", "relations", "themes.method", "visual.relation", "visual.weight"),
+        settings=(
+            "seed",
+            "tagging",
+            "relations",
+            "themes.method",
+            "visual.relation",
+            "visual.weight",
+        ),
         is_per_group=True,
     ),
     Step(

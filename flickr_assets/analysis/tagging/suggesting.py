@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.photos import encode, main_clock
+from flickr_assets.analysis.tagging.photos import encode
 from flickr_assets.analysis.tagging.ranker import Ranker
 
 
@@ -15,7 +15,7 @@ def suggest(
 
     Both frames are shaped as `group_photos`; `features` holds rows of `visual_features` for either.
     """
-    photos, catalogue = encode(pl.concat([known, new], how="diagonal"), features, main_clock(known))
+    photos, catalogue = encode(known, features, new)
     is_new = photos.row >= len(known)
     asking = photos.take(np.flatnonzero(is_new))
     memory = Memory(photos.take(np.flatnonzero(~is_new)), catalogue)
@@ -25,7 +25,7 @@ def suggest(
     rows = order[places]
     return pl.DataFrame(
         {
-            "photo_id": catalogue.photo_ids[asking.row[rows]],
+            "photo_id": new["photo_id"][asking.row[rows] - len(known)],
             "rank": ranks + 1,
             "tag": catalogue.spellings[tags[rows, ranks]],
             "score": chances[rows, ranks].astype(float).round(4),

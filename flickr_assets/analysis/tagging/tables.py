@@ -51,23 +51,19 @@ TAG_PREDICTION_METRICS = Table(
 
 TAG_RANKER_WEIGHTS = Table(
     "tag_ranker_weights",
-    "One row per group, network and input: the fitted weights behind `suggest-tags`.",
+    "One row per group, model and signal: the fitted weights behind `suggest-tags`.",
     (
         GROUP_ID,
         Column(
-            "network",
+            "model",
             "VARCHAR",
             "`likeness` weighs an owner's other photos; `known_owner` and `new_owner` score a "
             "candidate tag.",
         ),
-        Column(
-            "input",
-            "VARCHAR",
-            "The signal. The row `output` holds the weights from the hidden units to the score.",
-        ),
-        Column("weights", "FLOAT[]", "The signal's weight in the score, then in each hidden unit."),
+        Column("signal", "VARCHAR", "A piece of evidence, such as `in_title`."),
+        Column("weight", "DOUBLE", "What one unit of the signal adds to the log odds."),
     ),
-    key=("group_id", "network", "input"),
+    key=("group_id", "model", "signal"),
     sources=_SIGNALS,
 )
 

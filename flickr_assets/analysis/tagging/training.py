@@ -4,17 +4,19 @@ import polars as pl
 
 from flickr_assets.algorithms.threads import one_blas_thread
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.photos import encode, main_clock, most_telling
+from flickr_assets.analysis.tagging.photos import encode, most_telling
 from flickr_assets.analysis.tagging.ranker import fit_ranker
 from flickr_assets.storage.steps import Group, Outcome
+
+_EXAMPLES = 1200
 
 
 def tag_ranker(group: Group) -> Outcome:
     frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
     frame = frame.join(_strongest_themes(group), "photo_id", "left", maintain_order="left")
-    memory = Memory(*encode(frame, group["visual_features"], main_clock(frame)))
     with one_blas_thread():
-        ranker = fit_ranker(memory, group.settings.seed)
+        memory = Memory(*encode(frame, group["visual_features"]))
+        ranker = fit_ranker(memory, group.settings.seed, _EXAMPLES)
     frames = {
         "tag_ranker_weights": ranker.to_frame(),
         "tag_ranker_photos": frame.select("photo_id", "theme"),
