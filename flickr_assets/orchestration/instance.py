@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from urllib.parse import quote
 
 import dagster as dg
+import yaml
 from dagster._core.instance.ref import InstanceRef
+from sqlalchemy.exc import IntegrityError
 
 from flickr_assets.crawl.following import followed_groups
+from flickr_assets.errors import UserError
 from flickr_assets.importers.catalog import imported_groups
 from flickr_assets.storage.files import replacing
 from flickr_assets.storage.folder import DataFolder
@@ -29,6 +33,12 @@ run_queue: {max_concurrent_runs: -1, dequeue_interval_seconds: 1}
 
 def prepare_home(folder: DataFolder) -> dict[str, str]:
     """Configure Dagster's home, and return the environment that points Dagster at it."""
+    # It puts the path into database URLs without escaping it.
+    if misread := re.search(r"\?|%[0-9A-Fa-f]{2}", str(folder.root)):
+        raise UserError(
+            f"Dagster cannot work under a path with {misread[0]!r} in it. Move or rename "
+            f"{folder.root}."
+        )
     path = folder.dagster_home / "dagster.yaml"
     if not path.exists() or path.read_text() != _CONFIGURATION:
         with replacing(path) as draft:
@@ -43,10 +53,13 @@ def open_instance(folder: DataFolder) -> dg.DagsterInstance:
         "class": "PooledEventLog",
         "config": {"base_dir": str(folder.dagster_home)},
     }
-    home = str(folder.dagster_home)
-    return dg.DagsterInstance.from_ref(
-        InstanceRef.from_dir(home, overrides={"event_log_storage": event_log})
-    )
+    # Dagster takes the file's path for a pattern, and would miss it under a name with brackets.
+    overrides = yaml.safe_load(_CONFIGURATION) | {"event_log_storage": event_log}
+    # The first opening creates tables, which two processes must not do at once.
+    with folder.lock("dagster"):
+        return dg.DagsterInstance.from_ref(
+            InstanceRef.from_dir(str(folder.dagster_home), overrides=overrides)
+        )
 
 
 def partition_key(group_id: str) -> str:
@@ -65,4 +78,10 @@ def known_groups(folder: DataFolder) -> dict[str, str]:
 def add_partitions(instance: dg.DagsterInstance, group_ids: Iterable[str]) -> None:
     held = set(instance.get_dynamic_partitions(PARTITIONS))
     if new := [key for key in map(partition_key, group_ids) if key not in held]:
-        instance.add_dynamic_partitions(PARTITIONS, new)
+        try:
+            instance.add_dynamic_partitions(PARTITIONS, new)
+        except IntegrityError:
+            # Another command or the sensor has just added one of them.
+            for key in new:
+                with suppress(IntegrityError):
+                    instance.add_dynamic_partitions(PARTITIONS, [key])

@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 FOLDER_VARIABLE = "FLICKR_ASSETS_DATA"
 
 # Whoever needs several locks takes them in this order.
-Lock = Literal["crawl", "import", "build", "secret"]
+Lock = Literal["crawl", "import", "build", "dagster", "secret"]
 
 _NEW_SETTINGS = "# `flickr-assets settings` prints every setting with its meaning and value.\n"
 
