@@ -16,6 +16,8 @@ _SHORT_SIDES = (48, 80, 120, 144, 160, 180, 200, 240)
 # Phase and radial symmetry are pooled from maps of half the image's size. These are in that scale.
 _RADII = (2, 4, 8)
 _FALSE_EDGE = 3
+# SIFT starts by doubling the image. At full size that octave takes half of all the time.
+_SIFT_SCALE = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -119,5 +121,6 @@ def _colour_moments(rgb: np.ndarray) -> np.ndarray:
 
 
 def _interest_points(grey: np.ndarray) -> np.ndarray:
+    grey = cv2.resize(grey, None, fx=_SIFT_SCALE, fy=_SIFT_SCALE, interpolation=cv2.INTER_AREA)
     descriptors = cv2.SIFT.create(KEYPOINTS).detectAndCompute(grey, None)[1]
     return np.empty((0, 128), np.float32) if descriptors is None else descriptors

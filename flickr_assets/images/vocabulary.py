@@ -17,7 +17,7 @@ from flickr_assets.storage.pixels import BUILT_IN
 WORDS = 400
 SEED = 0
 # Raise it whenever `describe_image` would give other values for the same pixels.
-VERSION = 1
+VERSION = 2
 # Compression alone changes many keypoints, so the bag counts for less than a colour histogram.
 _BAG_WEIGHT = 0.5
 _FILE = Path(__file__).with_name("sift_words.npy")

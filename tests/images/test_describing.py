@@ -98,7 +98,7 @@ def test_the_seed_decides_the_vocabulary():
 def test_features_do_not_change_within_a_version():
     """If this fails, raise `vocabulary.VERSION`: stored features must not mix with new ones."""
     parts = np.split(feature_vector(describe_image(drawing(0, (240, 180)))), [256, 400, 512, 664])
-    assert built_in_space() == "built-in-1-2b27f93c"
+    assert built_in_space() == "built-in-2-25c71382"
     assert [part.sum() for part in parts] == pytest.approx(
-        [10.11, 32.19, 19.44, 29.26, 3.81], rel=0.02
+        [10.11, 32.19, 19.44, 29.26, 3.76], rel=0.02
     )
