@@ -1,9 +1,9 @@
-"""One EM iteration of the kernel against scikit-learn's KL-NMF and enstop's PLSA, on simulated data.
+"""One EM iteration of the kernel against scikit-learn's KL-NMF and enstop, on simulated data.
 
 Each method runs for two numbers of iterations, and the difference in time is divided by the
-difference in iterations, which leaves out set-up and compilation. Ours computes J in every iteration
-and the peers never do. All use as many threads as they can: set NUMBA_NUM_THREADS and
-OMP_NUM_THREADS to 1 for one. scikit-learn gets the faster of float32 and float64.
+difference in iterations, which leaves out set-up and compilation. Ours computes J in every
+iteration and the peers do not. All may use every core: set NUMBA_NUM_THREADS and OMP_NUM_THREADS
+to 1 for one. The inputs are float64, and scikit-learn is also timed on a float32 copy.
 """
 
 import tracemalloc
@@ -65,11 +65,11 @@ def milliseconds(name, run, extra, repeats=1):
     return each
 
 
-def fastest_scikit_learn(matrix, k, extra):
-    return min(
+def scikit_learn_times(matrix, k, extra):
+    return [
         milliseconds(f"scikit-learn, {dtype}", scikit_learn(matrix, k, dtype), extra)
-        for dtype in ("float32", "float64")
-    )
+        for dtype in ("float64", "float32")
+    ]
 
 
 def main():
@@ -79,7 +79,7 @@ def main():
         method(counts[:40], 50)(1)
     print("sparse, 7,614 × 10,236, 3.3M non-zeros, K = 50")
     own = milliseconds("kernel", ours(counts, 50), 20, repeats=3)
-    peer = min(fastest_scikit_learn(counts, 50, 3), milliseconds("enstop", enstop(counts, 50), 4))
+    peer = min(*scikit_learn_times(counts, 50, 3), milliseconds("enstop", enstop(counts, 50), 4))
     report("  against the faster peer", peer / own, "×", at_least=10)
     tracemalloc.start()
     ours(counts, 50)(2)
@@ -89,7 +89,9 @@ def main():
     print("dense, 5,000 × 1,064, K = 8")
     values = np.random.default_rng(0).random((5_000, 1_064))
     own = milliseconds("kernel", ours(values, 8), 100, repeats=3)
-    report("  against scikit-learn", fastest_scikit_learn(values, 8, 40) / own, "×", at_least=6)
+    as_given, in_float32 = scikit_learn_times(values, 8, 40)
+    report("  against scikit-learn", as_given / own, "×", at_least=6)
+    report("  against scikit-learn in float32", in_float32 / own, "×", at_least=6)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 -- One row per group and photo that belongs to two themes at the best K, with a membership of at
 -- least 0.25 in each.
+-- section: themes
 -- key: group_id, photo_id
 -- column theme: The photo's strongest theme.
 -- column membership: P(theme | photo).

@@ -1,4 +1,5 @@
 -- One row per analysed group: how many of its photos have visual features that can be compared.
+-- section: images
 -- key: group_id
 -- column photo_count: Photos in the pool.
 -- column described_photo_count: Photos with features in the group's space. The rest take no part

@@ -1,12 +1,13 @@
 """Turns a group's raw descriptors into short unit vectors whose dot product means resemblance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import linalg
 
 DIMENSIONS = 32
 _SPARE_AXES = 16
-_POWER_ITERATIONS = 3
+_POWER_ITERATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class Scaling:
     def of(cls, sample: np.ndarray, is_balanced: bool = False) -> "Scaling":
         """Values that are already balanced share one deviation, which leaves noisy ones small."""
         mean = sample.mean(axis=0, dtype=np.float64)
-        deviation = sample.std(axis=0, dtype=np.float64)
+        centred = sample - mean.astype(np.float32)
+        deviation = np.sqrt(np.einsum("pv,pv->v", centred, centred, dtype=np.float64) / len(sample))
         if is_balanced:
             deviation[:] = 2 * np.sqrt(np.mean(deviation**2))
         # A value that never varies, beyond rounding, says nothing.
@@ -40,10 +42,15 @@ class Embedding:
     scaling: Scaling
     centre: np.ndarray
     axes: np.ndarray
+    variances: np.ndarray
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """Photos × values in, photos × `DIMENSIONS` or fewer out."""
         return unit_rows((self.scaling(values) - self.centre) @ self.axes)
+
+    def evened(self) -> "Embedding":
+        """Half whitened, so that the two or three strongest axes do not decide everything."""
+        return replace(self, axes=self.axes * self.variances**-0.25)
 
 
 def fit_embedding(sample: np.ndarray, is_balanced: bool, seed: int) -> Embedding:
@@ -53,14 +60,15 @@ def fit_embedding(sample: np.ndarray, is_balanced: bool, seed: int) -> Embedding
     centre = scaled.mean(axis=0)
     scaled -= centre
 
-    shape = (scaled.shape[1], DIMENSIONS + _SPARE_AXES)
-    basis = np.random.default_rng(seed).standard_normal(shape, np.float32)
+    shape = (len(scaled), DIMENSIONS + _SPARE_AXES)
+    basis = np.random.default_rng(seed).random(shape, np.float32) - 0.5
     for _ in range(_POWER_ITERATIONS):
-        basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
-    projected = (scaled @ basis).astype(np.float64)
-    variances, turn = np.linalg.eigh(projected.T @ projected)
+        basis = linalg.qr(scaled @ (scaled.T @ basis), mode="economic", check_finite=False)[0]
+    spanning = (scaled.T @ basis).astype(np.float64)
+    variances, turn = np.linalg.eigh(spanning.T @ spanning)
     kept = np.flatnonzero(variances > 1e-8 * variances[-1])[-DIMENSIONS:]
-    return Embedding(scaling, centre, (basis @ turn[:, kept]).astype(np.float32))
+    axes = spanning @ turn[:, kept] / np.sqrt(variances[kept])
+    return Embedding(scaling, centre, axes.astype(np.float32), variances[kept].astype(np.float32))
 
 
 def unit_rows(points: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ class RelationWeights(Section):
 
     user: float = Field(1.0, ge=0, le=1000)
     """Who owns the photo."""
-    tag: float = Field(2.0, ge=0, le=1000)
+    tag: float = Field(1.5, ge=0, le=1000)
     """The photo's tags."""
     time: float = Field(0.5, ge=0, le=1000)
     """The photo's time slot. At the weight of the tags, themes are mostly years."""

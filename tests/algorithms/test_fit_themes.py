@@ -79,11 +79,14 @@ def test_the_input_is_left_as_it_was():
 
 
 def test_any_number_of_threads_gives_the_same_bytes_and_dagster_is_not_imported(monkeypatch):
-    script = (
-        "import hashlib, sys; from benchmarks.planted import *; from flickr_assets import fit_themes;"
-        "sweep = fit_themes(simulated_group(4000), [4, 9, 12]); assert 'dagster' not in sys.modules;"
-        "print(hashlib.sha256(np.hstack([fit.p for fit in sweep.values()])).hexdigest())"
-    )
+    script = """
+import hashlib, sys
+from benchmarks.planted import simulated_group
+from flickr_assets import fit_themes
+for fit in fit_themes(simulated_group(4000), [4, 9, 12]).values():
+    print(hashlib.sha256(fit.p).hexdigest())
+assert "dagster" not in sys.modules
+"""
     digests = set()
     for count in "13":
         for name in ("NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from flickr_assets.analysis.themes.steps import STEPS
+from flickr_assets.analysis.visual import steps as visual
 from flickr_assets.settings import Settings
 from flickr_assets.storage.frames import conform, empty_frame
 from flickr_assets.storage.steps import Group
@@ -65,8 +66,9 @@ def run_steps(photos, settings=None, features=None, earlier=None, last="themes")
     frames = {
         "group_photos": photos,
         "visual_features": pl.DataFrame(schema=_FEATURES) if features is None else features,
+        "near_duplicates": _typed(visual.NEAR_DUPLICATES, None),
     }
-    for step in STEPS:
+    for step in STEPS if features is None else (*visual.STEPS, *STEPS):
         given = {name: frames[name] for name in step.inputs + step.optional_inputs}
         for table in step.tables:
             if table.is_history:

@@ -8,7 +8,7 @@ from sklearn.neighbors import NearestNeighbors
 from flickr_assets import describe_image
 from flickr_assets.algorithms.visual_neighbours import nearest
 from flickr_assets.algorithms.visual_space import unit_rows
-from flickr_assets.analysis.visual.look_alikes import duplicate_sets, look_alikes, nearest_photos
+from flickr_assets.analysis.visual.look_alikes import look_alikes, nearest_photos
 from flickr_assets.analysis.visual.relation import MOST_ANCHORS, MOST_BOOST, fit_visual_relation
 from flickr_assets.errors import Skipped
 from flickr_assets.images.vocabulary import built_in_space, feature_vector
@@ -26,6 +26,11 @@ def frame(values, space="a", first=0):
             "space": space,
         }
     )
+
+
+def originals(features):
+    found = look_alikes(Group("g", Settings(), {"visual_features": features}))
+    return dict(found.frames["near_duplicates"].cast(pl.Int32).rows())
 
 
 def planted(count, kinds=4):
@@ -79,7 +84,6 @@ def test_photos_without_comparable_features_have_empty_rows_and_no_look_alikes()
 def test_features_that_say_nothing_give_no_relation(values):
     features = frame(values).cast({"photo_id": pl.String}).head(len(values))
     assert fit_visual_relation(features["photo_id"], features, Settings()) is None
-    assert duplicate_sets(features["photo_id"], features).shape == (len(values),)
     with pytest.raises(Skipped):
         look_alikes(Group("g", Settings(), {"visual_features": features}))
 
@@ -106,15 +110,15 @@ def test_a_cropped_and_compressed_copy_is_a_near_duplicate():
     images = [drawing(seed, (240, 180)) for seed in range(60)]
     images.append(np.asarray(decode(encoded(images[3][3:, 4:], quality=70), 200)))
     features = frame([feature_vector(describe_image(image)) for image in images], built_in_space())
-    assert duplicate_sets(features["photo_id"], features).tolist() == [*range(60), 3]
+    assert originals(features) == {60: 3}
 
 
 def test_a_long_burst_is_one_set_but_a_slow_pan_is_not():
     values = planted(60)
     values[30:] = values[29]
     burst = frame(values)
-    assert duplicate_sets(burst["photo_id"], burst).tolist() == [*range(30)] + [29] * 30
+    assert originals(burst) == dict.fromkeys(range(30, 60), 29)
 
     angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
     pan = frame(np.c_[np.cos(angles), np.sin(angles)])
-    assert 8 < len(set(duplicate_sets(pan["photo_id"], pan))) < 30
+    assert 8 < len(set(originals(pan).values())) < 30

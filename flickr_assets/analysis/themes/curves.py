@@ -14,13 +14,14 @@ def modularity_curves(group: Group) -> Outcome:
     curve = group["theme_fits"].select("k", "relational_modularity", "modularity")
     ks, modularities = curve["k"].to_list(), curve["modularity"].to_list()
     best = int(best_k(ks, modularities))
+    at_best = modularities[ks.index(best)]
     frames = {"modularity_curves": curve.with_columns(is_best=pl.col("k") == best)}
     metadata: Metadata = {
         "best K": best,
-        "modularity": modularities[ks.index(best)],
+        "modularity": at_best,
         "modularity by K": Plot(ks, modularities),
     }
-    if found := structure(Problem.read(group), best, group.settings):
+    if found := structure(Problem.read(group), best, at_best, group.settings):
         frames["group_structure"] = pl.DataFrame([asdict(found)])
         metadata["has structure"] = found.has_structure
     return Outcome(frames, metadata)

@@ -140,7 +140,8 @@ THEME_FEATURES = {
 
 MODULARITY_CURVES = Table(
     "modularity_curves",
-    "One row per group and K. The best K is the smallest within 2% of the highest modularity.",
+    "One row per group and K. The best K is where modularity peaks, or else the smallest within "
+    "2% of its highest.",
     (GROUP_ID, K, _RELATIONAL_MODULARITY, _MODULARITY, IS_BEST),
     key=("group_id", "k"),
     sources=("theme_fits.modularity",),

@@ -62,7 +62,7 @@ STEPS: tuple[Step, ...] = (
             summaries.THEME_HISTORY_PHOTOS,
         ),
         inputs=(*_MATRICES, "feature_columns", "theme_fits", "modularity_curves", "group_photos"),
-        optional_inputs=("visual_features",),
+        optional_inputs=("near_duplicates",),
         settings=("seed", "relations", "themes"),
         is_per_group=True,
     ),

@@ -12,7 +12,6 @@ from flickr_assets.analysis.themes.content import Entries
 from flickr_assets.analysis.themes.problem import Problem, stored_labels, stored_photo_ids
 from flickr_assets.analysis.themes.time_axis import choose_axis
 from flickr_assets.analysis.themes.trust import stability
-from flickr_assets.analysis.visual.look_alikes import duplicate_sets
 from flickr_assets.storage.steps import Group, Metadata, Outcome
 
 # The relations that say what a photo shows. A newcomer's photo, or a late one, is not off-theme.
@@ -64,7 +63,7 @@ class _Describer:
     """Takes the fits in rising order of K, and makes the tables that have rows for each."""
 
     def __init__(self, group: Group, problem: Problem, photo_ids: pl.Series) -> None:
-        photos, features = group["group_photos"], group["visual_features"]
+        photos, copies = group["group_photos"], group["near_duplicates"]
         self._axis = choose_axis(photos, group.settings.relations)
         if len(photos) > len(photo_ids):
             photos = photos.filter(pl.col("photo_id").is_in(photo_ids.implode()))
@@ -78,8 +77,10 @@ class _Describer:
             self._scorer = content.TagScorer(
                 self._entries["tag"], problem.photo_weights, self._people.owners
             )
-        seed = group.settings.seed
-        self._duplicates = duplicate_sets(photo_ids, features, seed) if len(features) else None
+        self._duplicates = None
+        if len(copies):
+            originals = photo_ids.replace(copies["photo_id"], copies["original_id"])
+            self._duplicates = originals.rank("dense").to_numpy() - 1
         self._tables: dict[str, Blocks] = defaultdict(Blocks)
         self._earlier: tuple[np.ndarray, np.ndarray] | None = None
 

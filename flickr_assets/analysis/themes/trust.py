@@ -11,10 +11,11 @@ from flickr_assets.analysis.themes.problem import Problem
 from flickr_assets.settings import Settings
 
 _MOST_PHOTOS = 50_000
-_STRUCTURE_PHOTOS = 1_000
+_STRUCTURE_PHOTOS = 3_000
 _MOST_SHUFFLES = 8
-# Photos drawn at random from many groups lead their shuffled copies too, but by less than this.
-_LEAST_LEAD = 1.1
+# Photos drawn at random from many groups lead their shuffled copies too, and by more the more of
+# them there are. These leads lie above theirs: for the fewest photos, and for `_STRUCTURE_PHOTOS`.
+_LEAST_LEADS = (1.11, 1.19)
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,10 @@ def stability(problem: Problem, themes: np.ndarray, k: int, settings: Settings) 
     return np.divide(totals, counts, out=np.full(k, np.nan), where=counts > 0)
 
 
-def structure(problem: Problem, k: int, settings: Settings) -> Structure | None:
-    """Compare modularity with that of shuffled copies, fitting no more than the answer needs.
+def structure(problem: Problem, k: int, fitted: float, settings: Settings) -> Structure | None:
+    """Compare the `fitted` modularity with shuffled copies', fitting no more than the answer needs.
 
-    Structure is a lead of a tenth over the copies, which their own spread makes improbable. A
+    Structure is a clear lead over the copies, which their own spread makes improbable. A
     single relation has nothing to be shuffled against, and so gets no answer.
     """
     random = np.random.default_rng([settings.seed, 2])
@@ -58,11 +59,12 @@ def structure(problem: Problem, k: int, settings: Settings) -> Structure | None:
     def modularity(of: Problem) -> float:
         return of.refit(k, settings.seed, settings.themes).modularity
 
-    real, has_structure = modularity(sample), False
+    real, has_structure = fitted if len(sample) == len(problem) else modularity(sample), False
+    least_lead = np.interp(len(sample), (0, _STRUCTURE_PHOTOS), _LEAST_LEADS)
     copies: list[float] = []
     while len(copies) < _MOST_SHUFFLES and not has_structure:
         copies.append(modularity(sample.shuffled(random)))
-        if real <= _LEAST_LEAD * np.mean(copies) + 1e-4:
+        if real <= least_lead * np.mean(copies) + 1e-4:
             break
         has_structure = len(copies) >= 3 and _chance(real, np.array(copies)) < 0.01
     return Structure(k, has_structure, len(sample), real, float(np.mean(copies)), len(copies))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -45,14 +46,17 @@ class Descriptors:
         lists = self._features.gather(self._rows[which])
         return lists.explode().to_numpy().reshape(len(lists), -1)
 
+    @cached_property
     def sample(self) -> np.ndarray:
         """The values of photos spread evenly over the ids, and so over time."""
         return self.values(np.linspace(0, len(self) - 1, min(len(self), SAMPLE_SIZE)).astype(int))
 
     def embedding(self, seed: int) -> Embedding:
-        return fit_embedding(self.sample(), self.space.startswith(BUILT_IN), seed)
+        return fit_embedding(self.sample, self.space.startswith(BUILT_IN), seed)
 
     def map(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Apply a function of rows to all the values, without ever copying them all."""
+        if len(self) <= SAMPLE_SIZE:
+            return function(self.sample)
         starts = range(0, len(self), _ROWS_IN_BLOCK)
         return np.vstack([function(self.values(slice(at, at + _ROWS_IN_BLOCK))) for at in starts])

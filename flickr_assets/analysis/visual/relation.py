@@ -19,7 +19,7 @@ TIES_TO_CENTRES = 5
 # In a small group owner, tags and time all mark the same few outings, and together outvote the
 # look. Below this size the weight rises as the group shrinks, to at most so many times.
 SMALL_GROUP = 800
-MOST_BOOST = 6.0
+MOST_BOOST = 8.0
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Anchors:
     @classmethod
     def of(cls, photos: Descriptors, seed: int) -> "Anchors":
         """In a small group every photo is an anchor, which gives the nearest-neighbour graph."""
-        embedding = photos.embedding(seed)
-        points = embedding(photos.sample())
+        embedding = photos.embedding(seed).evened()
+        points = embedding(photos.sample)
         if len(points) > MOST_ANCHORS:
             return cls(embedding, centres(points, MOST_ANCHORS, rounds=3), TIES_TO_CENTRES)
         return cls(embedding, points, min(TIES_TO_PHOTOS, (len(points) + 1) // 2))
@@ -91,7 +91,7 @@ def fit_visual_relation(
     photos = Descriptors.of(photo_ids, features)
     if len(photos) < FEWEST_PHOTOS or not settings.visual.weight:
         return None
-    sample = photos.sample()
+    sample = photos.sample
     if (sample == sample[0]).all():
         return None
     weight = settings.visual.weight * len(photos) / len(photo_ids)

@@ -32,6 +32,20 @@ LOOK_ALIKES = Table(
     key=("group_id", "photo_id", "rank"),
     sources=("visual_features.features",),
 )
+NEAR_DUPLICATES = Table(
+    "near_duplicates",
+    "One row per photo of a group that is all but the same picture as another, whose id sorts first.",
+    (
+        GROUP_ID,
+        PHOTO_ID,
+        replace(
+            PHOTO_ID.renamed("original_id", "The first photo of its set of near-duplicates."),
+            sources=("visual_features.photo_id",),
+        ),
+    ),
+    key=("group_id", "photo_id"),
+    sources=("visual_features.features",),
+)
 
 STEPS: tuple[Step, ...] = (
     Step(
@@ -39,7 +53,7 @@ STEPS: tuple[Step, ...] = (
         "Finds the photos of a group that look most like each of its photos.",
         section="images",
         function="flickr_assets.analysis.visual.look_alikes:look_alikes",
-        tables=(LOOK_ALIKES,),
+        tables=(LOOK_ALIKES, NEAR_DUPLICATES),
         inputs=("visual_features",),
         settings=("seed", "visual.look_alikes"),
         is_per_group=True,
