@@ -55,12 +55,18 @@ def purge(
         elif user_ids:
             print(f"Their photos held here: {len(theirs):,}.", flush=True)
         purging.request(folder, user_ids, photo_ids | theirs)
-        report = runs.run(folder)
-    for failure in report.failures:
+        try:
+            failures = runs.run(folder).failures
+        except (UserError, OSError) as error:
+            failures = [str(error)]
+    for failure in failures:
         print_error(f"Failed: {failure}")
-    if report.failures:
-        if not is_purging(folder):
-            print("Apart from any file named above, they are gone from the data folder.")
+    if is_purging(folder):
+        raise UserError(
+            "The purge is not finished. Put that right, then run `flickr-assets purge`."
+        )
+    if failures:
+        print("Apart from any file named above, they are gone from the data folder.")
         raise typer.Exit(1)
     print(f"Purged from {folder.root}, and the results are rebuilt.")
     print("Your original files, backups and earlier exports are yours to clean.")

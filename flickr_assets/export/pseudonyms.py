@@ -65,7 +65,16 @@ _HIDDEN_GROUPS = f"""
         union select label from (select label, unnest(numbers_in(label)) as number from labels)
             semi join known_numbers using (number)
     )
-    select label as original, pseudonym('group', label) as alias from hidden
+    select label as original, pseudonym('group', label) as alias from hidden;
+
+    -- The search index also holds the words of those names.
+    insert into hidden_tags
+    select word from search_words anti join tag_counts on tag = word
+    where exists (from group_aliases where contains(clean_tag(original), word))
+        and not exists (
+            from groups where contains(clean_tag(coalesce(name, group_id)), word)
+                and coalesce(name, group_id) not in (select original from group_aliases)
+        )
 """
 
 

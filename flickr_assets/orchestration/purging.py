@@ -45,10 +45,8 @@ def photos_of(folder: DataFolder, user_ids: set[str]) -> set[str]:
     with exclusively(folder):
         found = imported.photos_of(folder, user_ids) | crawled.photos_of(folder, user_ids)
     # An import that was undone leaves its images, and only the warehouse may still say whose.
-    with suppress(UserError, duckdb.Error), open_warehouse(folder) as warehouse:
-        query = "select photo_id from photos where user_id in (select unnest(?))"
-        found.update(id for (id,) in warehouse.execute(query, [sorted(user_ids)]).fetchall())
-    return found
+    query = "select photo_id from photos where user_id in (select unnest(?))"
+    return found | _from_warehouse(folder, query, user_ids)
 
 
 def request(folder: DataFolder, user_ids: set[str], photo_ids: set[str]) -> None:
@@ -82,7 +80,7 @@ def finish_purges(
         except Exception as error:
             problem = explain(error)
             if is_purging(folder):
-                problem = f"the purge is not finished: {problem} Then run `flickr-assets purge`."
+                problem = f"a purge cannot finish: {problem}"
             trace = "" if isinstance(error, UserError) else traceback.format_exc()
             yield Event(Result(WAREHOUSE, None, error=problem), trace=trace)
     return covered
@@ -94,7 +92,9 @@ def _purge(folder: DataFolder, graph: Graph, run_id: str, covered: set[str]) -> 
     _remove_drafts(folder)
     for source in (crawled, imported, images):
         source.remove(folder, pending.user_ids, pending.photo_ids)
-    scrub_dagster(folder, mentions)
+    theirs_alone = "bool_and(photo_id in (select unnest(?)))"
+    query = f"select tag from photo_tags group by tag having {theirs_alone}"
+    scrub_dagster(folder, mentions, _from_warehouse(folder, query, pending.photo_ids))
 
     # Only what the removal made stale is computed again. Without a warehouse, only what exists.
     has_warehouse = any(folder.builds.glob("*.duckdb")) or folder.warehouse.exists()
@@ -126,6 +126,12 @@ def _purge(folder: DataFolder, graph: Graph, run_id: str, covered: set[str]) -> 
         )
 
 
+def _from_warehouse(folder: DataFolder, query: str, ids: set[str]) -> set[str]:
+    with suppress(UserError, duckdb.Error), open_warehouse(folder) as warehouse:
+        return {text for (text,) in warehouse.execute(query, [sorted(ids)]).fetchall()}
+    return set()
+
+
 def _must_succeed(events: Iterator[Event]) -> Iterator[Event]:
     """Without these steps, going on would leave the old warehouse or an empty one."""
     failed = []
@@ -134,7 +140,7 @@ def _must_succeed(events: Iterator[Event]) -> Iterator[Event]:
             failed.append(event.result.asset)
         yield event
     if failed:
-        raise UserError(f"{failed[0]} failed. Put that right.")
+        raise UserError(f"{failed[0]} failed.")
 
 
 def _remove_drafts(folder: DataFolder) -> None:

@@ -1,8 +1,9 @@
-"""Takes purged ids and quoted rows out of Dagster's records, in place.
+"""Takes purged ids and tags, and quoted rows, out of Dagster's records, in place.
 
 Runs, materializations and the state of schedules stay, and the UI may be open meanwhile.
 """
 
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -18,6 +19,8 @@ _QUOTE_STARTS = ("offending rows, such as ", ".sql: ", "the check cannot run: ")
 _QUOTE = re.compile(f"({'|'.join(map(re.escape, _QUOTE_STARTS))}).+", re.DOTALL)
 _REMOVED = "(removed by a purge)"
 _JSON_STRING = re.compile(r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"')
+# A materialization's metadata names themes and topics by their tags.
+_SHOWN_TEXT = re.compile(rf'(?<="TextMetadataEntryData", "text": ){_JSON_STRING.pattern}')
 
 
 class Mentions:
@@ -42,10 +45,10 @@ class Mentions:
         return text in self._ids or mentioned_id(text)[1] in self._ids
 
 
-def scrub_dagster(folder: DataFolder, mentions: Mentions) -> None:
+def scrub_dagster(folder: DataFolder, mentions: Mentions, lost_tags: set[str]) -> None:
     for path in sorted(folder.dagster_home.rglob("*")):
         if path.suffix == ".db":
-            _scrub_database(path, mentions)
+            _scrub_database(path, mentions, lost_tags)
         elif path.suffix in (".out", ".err", ".log") and path.is_file():
             text = path.read_text("utf-8", errors="replace")
             if _is_tainted(text, mentions):
@@ -70,15 +73,25 @@ def _is_tainted(text: str, mentions: Mentions) -> bool:
     return any(start in text for start in _QUOTE_STARTS) or mentions.found_in(text)
 
 
-def _scrub_database(path: Path, mentions: Mentions) -> None:
-    def cleaned(cell: str) -> str:
-        def string(found: re.Match[str]) -> str:
-            unquoted = _QUOTE.sub(rf"\1{_REMOVED}", found[1])
-            return f'"{mentions.replaced(unquoted)}"'
+def _cleaned_json(cell: str, mentions: Mentions, lost_tags: set[str]) -> str:
+    """Only the insides of strings change, so Dagster can still read the record."""
 
-        is_json = cell.startswith(("{", "["))
-        return _JSON_STRING.sub(string, cell) if is_json and _is_tainted(cell, mentions) else cell
+    def without_ids(string: re.Match[str]) -> str:
+        unquoted = _QUOTE.sub(rf"\1{_REMOVED}", string[1])
+        return f'"{mentions.replaced(unquoted)}"'
 
+    def without_tags(string: re.Match[str]) -> str:
+        words = re.split("([,; ]+)", json.loads(string[0]))
+        if lost_tags.isdisjoint(words):
+            return string[0]
+        return json.dumps("".join("purged" if word in lost_tags else word for word in words))
+
+    if _is_tainted(cell, mentions):
+        cell = _JSON_STRING.sub(without_ids, cell)
+    return _SHOWN_TEXT.sub(without_tags, cell) if lost_tags else cell
+
+
+def _scrub_database(path: Path, mentions: Mentions, lost_tags: set[str]) -> None:
     change_count = 0
     with closing(_connect(path)) as connection:
         columns = connection.execute(
@@ -86,22 +99,17 @@ def _scrub_database(path: Path, mentions: Mentions) -> None:
             " where t.type = 'table' and (c.type = 'TEXT' or c.type like 'VARCHAR%')"
         ).fetchall()
         for table, column in (map(identifier, names) for names in columns):
+            updates, deletions = [], []
             query = f"select rowid, {column} from {table} where typeof({column}) = 'text'"
-            changes = [
-                (new, row)
-                for row, cell in connection.execute(query)
-                if (new := cleaned(cell)) != cell
-                or (not cell.startswith(("{", "[")) and mentions.found_in(cell))
-            ]
-            for new, row in changes:
-                # Outside JSON, an id is in the key of a partition that no longer exists.
-                if new.startswith(("{", "[")):
-                    connection.execute(
-                        f"update {table} set {column} = ? where rowid = ?", (new, row)
-                    )
-                else:
-                    connection.execute(f"delete from {table} where rowid = ?", (row,))
-            change_count += len(changes)
+            for row, cell in connection.execute(query):
+                if not cell.startswith(('{"', '["')):
+                    # Outside JSON, an id is in the key of a partition that no longer exists.
+                    deletions += [(row,)] * mentions.found_in(cell)
+                elif (cleaned := _cleaned_json(cell, mentions, lost_tags)) != cell:
+                    updates.append((cleaned, row))
+            connection.executemany(f"update {table} set {column} = ? where rowid = ?", updates)
+            connection.executemany(f"delete from {table} where rowid = ?", deletions)
+            change_count += len(updates) + len(deletions)
     stored = (path, path.with_name(f"{path.name}-wal"))
     if change_count or any(file.exists() and mentions.are_in(file) for file in stored):
         compact(path)
