@@ -1,5 +1,6 @@
 """The `flickr-assets` command: finds the subcommand, and words errors."""
 
+import gc
 import os
 import sys
 from pkgutil import resolve_name
@@ -50,6 +51,8 @@ def build_app(names: list[str]) -> typer.Typer:
 def main() -> None:
     # Loading only the command that was asked for keeps quick commands quick.
     names = [name for name in sys.argv[1:2] if name in COMMANDS] or list(COMMANDS)
+    # Searching the libraries' many long-lived objects for garbage took a tenth of a short run.
+    gc.set_threshold(100_000)
     try:
         build_app(names)()
     except BrokenPipeError:
@@ -57,3 +60,5 @@ def main() -> None:
     except (UserError, OSError) as error:
         print_error(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()

@@ -1,6 +1,7 @@
 """The `ui` command."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -32,6 +33,8 @@ def ui(
     options = ["--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
     # Dagster reads .env and imports code from wherever it starts.
     os.chdir(folder.dagster_home)
+    # A shell's `&` makes it ignore SIGINT, and Dagster would then ignore SIGTERM too.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Dagster would advise `dg dev`, which needs a project folder.
     python = [sys.executable, "-W", "ignore:Function `dev_command`"]
     command = [*python, "-m", "dagster", "dev", "-m", "flickr_assets.definitions", *options]

@@ -25,6 +25,7 @@ from flickr_assets.orchestration.workers import Workers
 from flickr_assets.progress import progress
 from flickr_assets.sql.running import run_checks
 from flickr_assets.storage import derived
+from flickr_assets.storage.database import SharedDatabase
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.frames import conform, to_parquet
 from flickr_assets.storage.ledger import Result
@@ -55,8 +56,7 @@ def materialize(
     """Compute what is stale among these steps, and report what is already fresh as reused."""
     with folder.lock("build"):
         state = State(folder, graph)
-        with closing(state.ledger), closing(Workers(state.settings.compute)) as workers:
-            engine = _Engine(state, workers, run_id)
+        with closing(_Engine(state, run_id)) as engine:
             for step in graph.steps.values():
                 if step.name in names:
                     engine.forget_vanished(step)
@@ -65,11 +65,16 @@ def materialize(
 
 
 class _Engine:
-    def __init__(self, state: State, workers: Workers, run_id: str | None) -> None:
-        self.state, self.workers, self.run_id = state, workers, run_id
+    def __init__(self, state: State, run_id: str | None) -> None:
+        self.state, self.run_id = state, run_id
         self.folder, self.ledger = state.folder, state.ledger
+        self.workers, self.database = Workers(state.settings.compute), SharedDatabase(self.folder)
         self.held_up: set[tuple[str, str | None]] = set()
         self.ledger.forget([r for r in self.ledger.results() if r.asset not in state.graph.steps])
+
+    def close(self) -> None:
+        for held in (self.workers, self.database, self.ledger):
+            held.close()
 
     def forget_vanished(self, step: Step) -> None:
         """Drop the results of groups that are gone, before anything reads all groups' results."""
@@ -96,6 +101,8 @@ class _Engine:
                 yield Event(self._last(step, scope), is_reused=True)
             else:
                 stale.append(scope)
+        if stale and not step.query:
+            self.database.close()
         if step.is_per_group:
             yield from self._run_groups(step, [scope for scope in stale if scope])
         elif stale:
@@ -163,6 +170,7 @@ class _Engine:
                 whole_inputs(self.state, step),
                 derived.drafts_directory(self.folder),
                 self.workers.map,
+                self.database if step.query else None,
             )
             try:
                 outcome: Outcome = resolve_name(step.function)(work)
@@ -182,6 +190,8 @@ class _Engine:
                 result.files[table.name] = derived.keep(self.folder, table, None, draft, row_count)
             return self._succeeded(result, time.perf_counter() - start, None, outcome.metadata)
         except Exception as error:
+            # Some errors leave a DuckDB database unusable.
+            self.database.close()
             return self._failed(step, None, error, offences)
 
     def _last(self, step: Step, group_id: str | None) -> Result:

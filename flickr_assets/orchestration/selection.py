@@ -8,8 +8,8 @@ from flickr_assets.orchestration.engine import Event, materialize
 from flickr_assets.orchestration.graph import Graph
 from flickr_assets.orchestration.instance import known_groups, partition_key
 from flickr_assets.orchestration.pulls import pull_all
-from flickr_assets.orchestration.purging import finish_purges
 from flickr_assets.storage import pixels
+from flickr_assets.storage.blocklist import is_purging
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.ledger import Ledger
 from flickr_assets.storage.steps import WAREHOUSE, Pull
@@ -45,7 +45,10 @@ def run_selection(
         # Pixels expire, so they are described now, whether or not a run follows.
         if WAREHOUSE not in names and any(pixels.PixelFolders(folder).crawled.glob("*")):
             names.update(graph.with_upstream(["visual_features"]))
-    names -= yield from finish_purges(folder, graph, run_id, after_crawl=bool(pulls))
+    if pulls or is_purging(folder):
+        from flickr_assets.orchestration.purging import finish_purges
+
+        names -= yield from finish_purges(folder, graph, run_id, after_crawl=bool(pulls))
     if steps := [name for name in names if not graph.steps[name].is_pull]:
         yield from materialize(folder, graph, steps, group_ids, run_id)
     pixels.expire(folder, settings)

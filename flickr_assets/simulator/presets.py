@@ -55,7 +55,7 @@ def demo(seed: int = 0) -> World:
         _plan("Jungle Cats", 110, "tigers forests jaguars"),
     ]
     plans += [_plan(f"Only {subject.title()}", 0, subject) for subject in SUBJECTS]
-    return plant(
+    world = plant(
         np.random.default_rng(seed),
         plans,
         owner_count=160,
@@ -64,6 +64,13 @@ def demo(seed: int = 0) -> World:
         stream_limit=60,
         bystander_count=40,
     )
+    # As in real pools, a few photos were posted to the wrong group.
+    pooled = world.photos.join(world.pools, on="photo_id", how="semi", maintain_order="left")
+    for number, group_id in enumerate(world.group_ids):
+        foreign = pooled.join(world.themes.filter(group_id=group_id), on="subject", how="anti")
+        for photo_id in foreign["photo_id"].sort().sample(2, seed=seed + number):
+            world.add_to_pool(group_id, photo_id)
+    return world
 
 
 def lin(seed: int = 0) -> World:

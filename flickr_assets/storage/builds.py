@@ -1,8 +1,9 @@
 """Warehouse builds on disk: publishing a new one, and pruning old ones that nobody wrote to.
 
-A build's name ends with the digest of its bytes, which is how a write to it is noticed.
+A build's name holds its file's time and the digest of its bytes, which is how a write is noticed.
 """
 
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import duckdb
 from flickr_assets.storage.database import connect
 from flickr_assets.storage.files import UNFINISHED_SUFFIX, file_digest, replacing
 from flickr_assets.storage.folder import DataFolder
+
+_TIME = "%Y%m%dT%H%M%S%f"
 
 
 def draft_path(folder: DataFolder) -> Path:
@@ -25,6 +28,7 @@ def publish(folder: DataFolder, draft: Path) -> Path:
     build = folder.builds / _name(file_digest(draft))
     with replacing(build) as target:
         draft.replace(target)
+    os.utime(build, ns=(_stated_time(build),) * 2)
     build.chmod(0o444)
     _rescue_plain_file(folder)
     with replacing(folder.warehouse, durable=False) as link:
@@ -38,7 +42,12 @@ def stated_digest(build: Path) -> str:
 
 def is_untouched(build: Path) -> bool:
     """Whether a build is as it was published, and nobody has it open for writing."""
-    if not build.exists() or _log_of(build).exists() or file_digest(build) != stated_digest(build):
+    if not build.exists() or _log_of(build).exists():
+        return False
+    # A copied folder has new times, so those alone do not condemn a build.
+    if build.stat().st_mtime_ns != _stated_time(build) and file_digest(build) != stated_digest(
+        build
+    ):
         return False
     try:
         connect(build, read_only=True).close()
@@ -75,7 +84,16 @@ def _rescue_plain_file(folder: DataFolder) -> None:
 
 
 def _name(digest: str) -> str:
-    return f"flickr_{datetime.now(UTC):%Y%m%dT%H%M%S%f}_{digest}.duckdb"
+    return f"flickr_{datetime.now(UTC):{_TIME}}_{digest}.duckdb"
+
+
+def _stated_time(build: Path) -> int:
+    """In nanoseconds, and a second early: a write straight after publishing must change it."""
+    try:
+        named = datetime.strptime(build.name.split("_")[1] + "Z", f"{_TIME}%z")
+    except (IndexError, ValueError):
+        return -1
+    return (int(named.timestamp()) - 1) * 10**9
 
 
 def _log_of(database: Path) -> Path:

@@ -12,12 +12,13 @@ Connection = duckdb.DuckDBPyConnection
 
 # Past this, DuckDB spills to the folder's scratch space, so that a laptop stays usable.
 MEMORY_LIMIT = "2GB"
+_SESSION = "set timezone = 'UTC'; set enable_progress_bar = false;"
 
 
 def connect(database: Path | str = ":memory:", *, read_only: bool = False) -> Connection:
     """A connection that downloads no extension and keeps its times in UTC."""
     connection = duckdb.connect(database, read_only=read_only)
-    connection.execute("set autoinstall_known_extensions = false; set timezone = 'UTC'")
+    connection.execute(f"set autoinstall_known_extensions = false;{_SESSION}")
     return connection
 
 
@@ -32,9 +33,28 @@ def connect_for_work(
     connection.execute(
         f"set memory_limit = {literal(memory_limit)};"
         f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))};"
-        "set preserve_insertion_order = false; set enable_progress_bar = false;" + tag_macros_sql()
+        "set preserve_insertion_order = false;" + tag_macros_sql()
     )
     return connection
+
+
+class SharedDatabase:
+    """One database for a series of queries. Starting another takes longer than a small query."""
+
+    def __init__(self, folder: DataFolder) -> None:
+        self._folder = folder
+        self._first: Connection | None = None
+
+    def connect(self) -> Connection:
+        """A connection of its own, whose temporary views no other sees."""
+        self._first = self._first or connect_for_work(self._folder)
+        return self._first.cursor().execute(_SESSION)
+
+    def close(self) -> None:
+        """Give its memory back. The next connection starts it again."""
+        if self._first:
+            self._first.close()
+            self._first = None
 
 
 def open_warehouse(folder: DataFolder) -> Connection:

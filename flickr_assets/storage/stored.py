@@ -21,7 +21,8 @@ class StoredTable:
         return f"select * from read_parquet([{files}], hive_partitioning = false)"
 
     def create_view(self, connection: Connection) -> None:
-        connection.execute(f"create or replace view {identifier(self.table.name)} as {self.query}")
+        name = identifier(self.table.name)
+        connection.execute(f"create or replace temp view {name} as {self.query}")
 
 
 def typed_columns(table: Table) -> str:

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import polars as pl
 
-from flickr_assets.storage.database import Connection, connect_for_work, identifier, literal
+from flickr_assets.storage.database import (
+    Connection,
+    SharedDatabase,
+    connect_for_work,
+    identifier,
+    literal,
+)
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.frames import empty_frame
 from flickr_assets.storage.steps import Step
@@ -38,6 +44,8 @@ class Workspace:
     """Holds the step's output until all of it is written and checked."""
     map: Mapper
     """Like the built-in `map`, on the local workers or the cluster."""
+    database: SharedDatabase | None = None
+    """For a step that creates no tables, and so can share a database with others."""
 
     def scan(self, table: str) -> pl.LazyFrame:
         stored = self.inputs[table]
@@ -50,7 +58,7 @@ class Workspace:
 
     def connect(self) -> Connection:
         """A DuckDB connection in which each input is a view."""
-        connection = connect_for_work(self.folder)
+        connection = self.database.connect() if self.database else connect_for_work(self.folder)
         for stored in self.inputs.values():
             stored.create_view(connection)
         return connection
