@@ -6,6 +6,8 @@ log-likelihood Σ w log(membership · profile) and gives its gradient for both f
 update of a factor is the factor times its gradient, scaled to sum to 1.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -18,6 +20,7 @@ from flickr_assets.algorithms.lanes import (
     load_one,
     log,
     multiply_add,
+    prefetch,
     repeat,
     rough_power,
     spread_four,
@@ -33,8 +36,15 @@ MEMBERSHIP_FLOOR = 1e-10
 PROFILE_FLOOR = 1e-16
 _TINY = 1e-30
 _RUN = 128
+# Profiles of more values than this outgrow the processor's nearer caches, and are then fetched
+# some groups ahead of their use. That halves the time of a group of 100,000 photos.
+_CACHED_VALUES = 60_000
+_GROUPS_AHEAD = 6
+# The processor streams wider rows well enough by itself.
+_WIDEST_TO_FETCH = 32
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+compiled = njit(cache=True, nogil=True, **_OPTIONS)
 
 
 @compiled
@@ -52,6 +62,8 @@ def sparse_pass(
     zero = repeat(0.0)
     for at in range(0, column_gradient.size, WIDTH):
         store(column_gradient, at, zero)
+    fetches_ahead = profiles.size > _CACHED_VALUES and width <= _WIDEST_TO_FETCH
+    last_to_fetch = columns.shape[0] - _GROUPS_AHEAD if fetches_ahead else 0
     likelihood = 0.0
     for row in range(memberships.shape[0]):
         first = row * width
@@ -59,6 +71,12 @@ def sparse_pass(
             store(row_gradient, first + lane, zero)
         row_likelihood = zero
         for group in range(row_starts[row], row_starts[row + 1]):
+            if group < last_to_fetch:
+                for lane in range(0, width, 2 * WIDTH):
+                    for place in range(GROUP):
+                        at = columns[group + _GROUPS_AHEAD, place] * width + lane
+                        prefetch(profiles, at)
+                        prefetch(column_gradient, at)
             a, b = columns[group, 0] * width, columns[group, 1] * width
             c, d = columns[group, 2] * width, columns[group, 3] * width
             sum_a = sum_b = sum_c = sum_d = zero

@@ -12,9 +12,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+# Untyped, since a caller does not pass the first parameter of an intrinsic.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 WIDTH = 8
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -99,6 +102,20 @@ def store(typing: Any, array: Any, position: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, position: Any) -> Any:
+    """Ask for a position's cache line, without waiting for it."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, *values), cgutils.voidptr_t)
+        form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        # To be read, kept in every level of the cache, as data.
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])
+
+    return types.void(array, types.intp), build
+
+
+@intrinsic
 def repeat(typing: Any, value: Any) -> Any:
     def build(builder: Any, value: Any) -> Any:
         first = builder.insert_element(_all(0.0), value, ir.IntType(32)(0))
@@ -152,7 +169,8 @@ def spread_four(typing: Any, lanes: Any) -> Any:
     """The four values of a `load_four` layout, each repeated in lanes of its own."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        spread = [_shuffle(builder, *values, *values, [i] * 4 + [i + 4] * 4) for i in range(4)]
+        (lanes,) = values
+        spread = [_shuffle(builder, lanes, lanes, [i] * 4 + [i + 4] * 4) for i in range(4)]
         return context.make_tuple(builder, signature.return_type, spread)
 
     return types.UniTuple(_LANES, 4)(_LANES), build

@@ -1,7 +1,8 @@
 """Pairs the components of one fit with those of another, so that each keeps its identity."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from scipy import sparse
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 
 def overlap(old: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -15,10 +16,14 @@ def overlap(old: np.ndarray, new: np.ndarray) -> np.ndarray:
 def match(similarity: np.ndarray, threshold: float = 0.0) -> np.ndarray:
     """For each column, the row paired with it, or -1.
 
-    The pairing is one to one, has the greatest total similarity, and has no pair under `threshold`.
+    The pairing is one to one, has no pair under `threshold`, and has the greatest total of the
+    similarities, which run from 0 to 1 and count to three decimals.
     """
     allowed = np.where(similarity >= threshold, similarity, 0.0)
-    rows, columns = linear_sum_assignment(allowed, maximize=True)
+    # This solver bids in steps of the least difference, so finer values would stall it. The one in
+    # `scipy.optimize` takes longer to import than a small group takes to analyse.
+    links = sparse.csr_array(np.rint(allowed * 1000) + 1)
+    rows, columns = min_weight_full_bipartite_matching(links, maximize=True)
     partners = np.full(similarity.shape[1], -1)
     partners[columns] = np.where(allowed[rows, columns] > 0, rows, -1)
     return partners

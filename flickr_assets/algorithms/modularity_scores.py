@@ -18,6 +18,7 @@ class RelationScorer:
         row_sums, column_sums = matrix.sum(axis=1), matrix.sum(axis=0)
         values = entries(matrix)
         self.row_sums, self.column_shares = row_sums, column_sums / values.sum()
+        expected: np.ndarray
         if sparse.issparse(matrix):
             expected = np.repeat(row_sums, np.diff(matrix.indptr))
             expected *= self.column_shares[matrix.indices]

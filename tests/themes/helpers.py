@@ -62,7 +62,7 @@ def noise(size, seed=0):
 
 
 def run_steps(photos, settings=None, features=None, earlier=None, last="themes"):
-    """Every table, typed as declared. `earlier` is a previous result, whose history is carried on."""
+    """Every table, typed as declared. The history of an `earlier` result is carried on."""
     frames = {
         "group_photos": photos,
         "visual_features": pl.DataFrame(schema=_FEATURES) if features is None else features,

@@ -2,6 +2,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from flickr_assets.algorithms.matching import lasting_ids, match, overlap
 
@@ -22,3 +23,13 @@ def test_a_component_without_a_close_partner_gets_an_unused_id():
 def test_overlap_runs_from_disjoint_to_equal():
     old = np.array([[0.5, 0.5, 0], [0, 0, 1], [1, 0, 0]])
     assert overlap(old, old[:1])[:, 0] == pytest.approx([1, 0, 0.5**0.5])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_all_but_equal_rows_are_paired_as_well_as_by_another_solver(seed):
+    random = np.random.default_rng(seed)
+    similarity = (
+        random.random((4, 20))[random.integers(4, size=22)] + random.random((22, 20)) * 1e-8
+    )
+    best = similarity[linear_sum_assignment(similarity, maximize=True)].sum()
+    assert similarity[match(similarity), range(20)].sum() == pytest.approx(best, abs=0.02)

@@ -34,7 +34,7 @@ LOOK_ALIKES = Table(
 )
 NEAR_DUPLICATES = Table(
     "near_duplicates",
-    "One row per photo of a group that is all but the same picture as another, whose id sorts first.",
+    "One row per photo of a group that is all but the same picture as an earlier one.",
     (
         GROUP_ID,
         PHOTO_ID,
