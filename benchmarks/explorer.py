@@ -3,7 +3,7 @@
 Name `page`, `site` or `large` to run one part. Pages are timed in the `chromium` on the PATH.
 
 - `page` imports Glacier Bay, a park of 10,107 photos.
-- `site` cuts the 18 parks, in order of upload, into 120 groups, and times `run` and `explore --out`.
+- `site` cuts the 18 parks, in order of upload, into 120 groups, and times `run` and the site.
 - `large` pads a park's warehouse with simulated rows: 50,000 groups that are only rows, 5 million
   photos with 15 million tags, and 200,000 search words with 2 million scores.
 """
@@ -50,8 +50,10 @@ insert into photos by name
 select 'p' || i as photo_id, 'u' || i // 250 as user_id, 'Photo ' || i as title
 from range(5000000) as rows(i);
 insert into pool_photos select 'g' || i // 100, 'p' || i, null from range(5000000) as rows(i);
-insert into photo_tags select 'p' || i // 3, 'w' || hash(i) % 200000 from range(15000000) as rows(i);
-insert into search_words select 'w' || i as word, false, 10 from range(200000) as rows(i) order by 1;
+insert into photo_tags select 'p' || i // 3, 'w' || hash(i) % 200000
+from range(15000000) as rows(i);
+insert into search_words select 'w' || i as word, false, 10
+from range(200000) as rows(i) order by 1;
 insert into search_scores
 select 'w' || i // 10 as word, 'g' || i * 7919 % 50000, i % 300, 0, i % 300, 0
 from range(2000000) as rows(i) order by 1;
@@ -70,13 +72,15 @@ def write_site(data):
 
 @contextmanager
 def opened(path):
-    """A page in a browser that has cached nothing, and the milliseconds until it was drawn."""
+    """A page in a browser that has cached nothing, and the milliseconds until its first screen."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)
         page.goto(path.as_uri())
-        assert page.evaluate("'ready' in document.querySelector('main').dataset")
-        yield page, page.evaluate(_TIME_LOAD)
+        load = page.evaluate(_TIME_LOAD)
+        assert page.locator(".chart > *").count()
+        page.wait_for_selector("[data-drawn]")
+        yield page, load
 
 
 def group_page_times(work):
@@ -87,7 +91,11 @@ def group_page_times(work):
     for _ in range(3):
         with opened(path) as (page, load):
             loads.append(load)
-            changes += [page.evaluate(_TIME_EVENT, ["[type=range]", k, None]) for k in range(2, 21)]
+            # Both of the charts that cost most, the stream and the cards, are on screen.
+            page.evaluate("scrollTo(0, 200)")
+            for k in range(2, 21):
+                changes.append(page.evaluate(_TIME_EVENT, ["[type=range]", k, None]))
+                page.wait_for_selector("[data-drawn]")
     report("Page drawn, median of 3 cold starts", statistics.median(loads), " ms", at_most=1000)
     report("Changing K, median", statistics.median(changes), " ms", at_most=100)
     report("Changing K, slowest of 57", max(changes), " ms", at_most=100)

@@ -22,6 +22,9 @@ def explore(
             show_default=False,
         ),
     ] = None,
+    include_private: Annotated[
+        bool, typer.Option("--include-private", help="Let --out write photos that are not public.")
+    ] = False,
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="The port on loopback; 0 takes any free one.")
     ] = DEFAULT_PORT,
@@ -38,13 +41,13 @@ def explore(
     if out is None:
         _serve(folder, port)
     else:
-        _write(folder, out.expanduser().resolve())
+        _write(folder, out.expanduser().resolve(), include_private)
 
 
-def _write(folder: DataFolder, out: Path) -> None:
+def _write(folder: DataFolder, out: Path, include_private: bool) -> None:
     from flickr_assets.explorer.site import write_static_site
 
-    names = write_static_site(folder, out)
+    names = write_static_site(folder, out, include_private=include_private)
     pages = sum(name.endswith(".html") for name in names)
     images = sum(name.endswith(".jpg") for name in names)
     print(f"Wrote {pages:,} pages, with copies of {images:,} images whose licences allow it.")

@@ -47,7 +47,8 @@ def _queries(*names: str) -> dict[str, str]:
 
 
 _CHARTS = ("vendor/d3.min.js", "vendor/plot.min.js")
-_COMMON = (*_CHARTS, "elements.js", "formats.js", "tables.js", "view.js", "palette.js", "figure.js")
+_BASICS = ("elements.js", "formats.js", "tables.js", "view.js", "palette.js")
+_COMMON = (*_CHARTS, *_BASICS, "drawing.js", "figure.js")
 
 HOME = Page(
     "index",

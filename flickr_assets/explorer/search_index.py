@@ -8,6 +8,8 @@ from flickr_assets.explorer.pages import read_query
 from flickr_assets.storage.database import Connection, literal
 
 INDEX = "tables/words.js"
+# Roughly the scores and senses in one shard.
+SHARD_SIZE = 30_000
 
 
 def search_scripts(warehouse: Connection) -> Iterator[tuple[str, str]]:
@@ -17,7 +19,8 @@ def search_scripts(warehouse: Connection) -> Iterator[tuple[str, str]]:
         "create temp table group_places as "
         "select group_id, row_number() over (order by group_id) - 1 as place from groups"
     )
-    shards = warehouse.execute(read_query("search_shards")).fetchall()
+    bounds = Template(read_query("search_shards")).substitute(size=SHARD_SIZE)
+    shards = warehouse.execute(bounds).fetchall()
     shard_query = Template(read_query("search_shard"))
     for number, (first, last) in enumerate(shards):
         sql = shard_query.substitute(first=literal(first), last=literal(last))

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 from jinja2 import Environment, StrictUndefined
 
+from flickr_assets.errors import UserError
 from flickr_assets.explorer import encoding, search_index
 from flickr_assets.explorer.links import group_page
 from flickr_assets.explorer.pages import GROUP, HOME, OVERVIEWS, PACKAGE, Page
@@ -20,10 +21,14 @@ from flickr_assets.storage.folder import DataFolder
 _BATCH = 128
 
 
-def write_static_site(folder: DataFolder, out: Path) -> dict[str, Path]:
+def write_static_site(
+    folder: DataFolder, out: Path, *, include_private: bool = False
+) -> dict[str, Path]:
     """Write a site that needs nothing else. Returns its files by name."""
     pictures = Pictures(folder, is_published=True)
     with open_warehouse(folder) as warehouse:
+        if not include_private:
+            _refuse_private(warehouse)
 
         def contents() -> Iterator[tuple[str, bytes]]:
             yield from _Site(warehouse, pictures).files()
@@ -38,6 +43,17 @@ def write_served_site(folder: DataFolder) -> dict[str, Path]:
     with open_warehouse(folder) as warehouse:
         written = publish(folder.site, _Site(warehouse, pictures).files())
     return written | pictures.files
+
+
+def _refuse_private(warehouse: Connection) -> None:
+    # Leaving such photos out would not do, since their tags are in labels and in search.
+    [(count,)] = warehouse.execute("select count(*) from photos where not is_public").fetchall()
+    if count:
+        raise UserError(
+            f"The warehouse holds photos that are not public ({count:,}), and a site would show "
+            "them or their tags. Add --include-private to write it anyway, or drop --out to "
+            "explore on this machine alone."
+        )
 
 
 class _Site:

@@ -3,5 +3,5 @@ from (
     select word, sum(2 + least(group_count, 100) + 20 * is_in_topics::integer) over (order by word) as size
     from search_words
 )
-group by size // 30000
+group by size // $size
 order by 1

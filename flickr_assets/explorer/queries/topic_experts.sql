@@ -1,4 +1,4 @@
-select topic, rank, group_id, name, round(probability, 4) as probability
+select topic, rank, group_id, name, probability
 from topic_experts join groups using (group_id)
 where $rows
 order by topic, rank

@@ -1,8 +1,6 @@
 // A chart with its title, a sentence on how to read it, its rows as CSV and their SQL.
 "use strict";
 
-const figures = [];
-
 /**
  * `draw(rows, width)` gives the chart. `title`, `reading` and `table` are values, or functions if
  * they depend on the view's names in `watch`.
@@ -14,22 +12,19 @@ function figure({ title, reading, table, draw, controls, watch = [] }) {
     () => now(table),
     () => now(title),
   );
-  const entry = {
-    body,
-    width: 0,
-    update() {
-      fill(heading, now(title));
-      fill(sentence, now(reading));
-      showSource();
-      if (!this.width) return;
-      fill(body, draw(now(table).rows, this.width));
-      for (const svg of body.querySelectorAll("svg[role]:not([aria-label])")) {
-        svg.setAttribute("aria-label", `${heading.textContent}. ${sentence.textContent}`);
-      }
-    },
-  };
-  figures.push(entry);
-  view.watch(watch, () => entry.update());
+  function redraw(width) {
+    fill(body, draw(now(table).rows, width));
+    for (const svg of body.querySelectorAll("svg[role]:not([aria-label])")) {
+      svg.setAttribute("aria-label", `${heading.textContent}. ${sentence.textContent}`);
+    }
+  }
+  drawings.set(body, { redraw });
+  view.watch(watch, () => {
+    fill(heading, now(title));
+    fill(sentence, now(reading));
+    showSource();
+    if (body.isConnected) requestDrawing(body);
+  });
   return h(
     "figure.panel",
     h("figcaption", h("div.title", heading, tools), sentence),
@@ -59,18 +54,6 @@ function download(table) {
   h("a", { href: address, download: `${table.name}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }
-
-/** Draws each figure whose width has changed. All are measured first, so layout runs once. */
-function drawFigures() {
-  const widths = figures.map(({ body }) => body.clientWidth);
-  figures.forEach((entry, place) => {
-    if (entry.width === widths[place]) return;
-    entry.width = widths[place];
-    entry.update();
-  });
-}
-
-addEventListener("resize", drawFigures);
 
 /** An Observable Plot, as one labelled image that the site's style sheet styles. */
 function plot(options) {

@@ -60,7 +60,7 @@ page((title) => [
   ),
   tables.sharing_bases.rows.length
     ? peopleSection()
-    : note("No photo has a known owner, so there is nothing to say about people."),
+    : note("No people are known yet. That takes photos with owners, and `flickr-assets run`."),
   section(
     "The groups",
     h("div.pair", sizeFigure("member_count", "Members"), sizeFigure("photo_count", "Photos")),
@@ -308,12 +308,13 @@ function scatter(number, y_measure, title, reading, xLabel, yLabel) {
 function sizeFigure(measure, name) {
   const sizes = tables.group_sizes.where({ measure }).rows;
   const row = sizes.find(({ basis }) => basis === "reported") ?? sizes[0];
-  if (!row) return note("There are no groups yet.");
+  const table = tables.sharing_histograms.where({ figure: 2, measure, basis: row?.basis });
+  if (!table.rows.length) return note(`Groups' ${name.toLowerCase()} have not been counted yet.`);
   const isReported = row.basis === "reported";
   return figure({
     title: `Figure 2. ${name} per group`,
     reading: `Bars count groups by their ${name.toLowerCase()}, as ${isReported ? "Flickr reports them" : "seen in the data here"}. Each bar spans twice the one before.`,
-    table: tables.sharing_histograms.where({ figure: 2, measure, basis: row.basis }),
+    table,
     draw: (rows, width) => [
       !isReported && limitBadge("Pools and files held here only"),
       drawHistogram(rows, width, name, "Groups"),

@@ -149,7 +149,7 @@ function drawMap(rows, width) {
     ],
   });
   // The keyboard reaches groups through the list of experts, and through Home.
-  for (const link of svg.querySelectorAll("a")) link.setAttribute("tabindex", -1);
+  d3.select(svg).selectAll("a").attr("tabindex", -1).attr("aria-label", "The group's page");
   return onClick(svg, (across, down) => {
     const nearest = d3.least(rows, (row) => Math.hypot(place.x(row) - across, place.y(row) - down));
     view.set({ topic: nearest.topic });

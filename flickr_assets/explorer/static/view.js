@@ -76,7 +76,6 @@ function page(content) {
   addEventListener("DOMContentLoaded", () => {
     const main = document.querySelector("main");
     fill(main, content(main.querySelector("h1")), hatching());
-    drawFigures();
-    main.dataset.ready = "";
+    drawResized();
   });
 }

@@ -24,54 +24,34 @@ function cardsFigure() {
 function drawCards(themes) {
   const chosen = highlight();
   const byTheme = (table) => d3.group(atK(table)().rows, (row) => row.theme);
-  const ranked = (rows = []) => rows.filter((row) => row.rank);
   const [photos, tags, owners] = ["typical_photos", "leading_tags", "leading_owners"].map(byTheme);
   const isPictured = tables.typical_photos.rows.some(hasPicture);
-  const sizesOf =
-    tables.timelines.rows.length > 0 &&
-    calendar().periods.length > 1 &&
-    series(atK("timelines")().rows);
+  const isOverTime = tables.timelines.rows.length > 0 && calendar().periods.length > 1;
+  const sizesOf = isOverTime && series(atK("timelines")().rows);
   const mostByOne = d3.max([...owners.values()].flat(), (row) => row.photo_count);
-  const total = d3.sum(themes, (theme) => theme.photo_count);
   const allowances = photoAllowances(themes, chosen?.open);
   const split = view.get("k") && !chosen ? splitAt(currentK()) : null;
 
   const card = (theme) => {
     const isOpen = theme === chosen?.open;
-    const detail = isOpen ? 8 : themes.length > 6 ? 4 : 5;
-    const typical = d3
-      .sort(photos.get(theme.theme) ?? [], (row) => !hasPicture(row))
-      .slice(0, allowances.get(theme));
-    const state = !chosen ? null : isOpen ? "open" : chosen.lit.has(theme.theme) ? "lit" : "unlit";
-    const flag = chosen?.lit.get(theme.theme);
-    const isNew = theme === split?.child;
+    const [tagCount, ownerCount] = isOpen ? [8, 8] : themes.length > 12 ? [3, 2] : [4, 3];
+    const first = (rows, most) =>
+      (rows.get(theme.theme) ?? []).filter((row) => row.rank && row.rank <= most);
+    const typical = d3.sort(photos.get(theme.theme) ?? [], (row) => !hasPicture(row));
+    const attributes = {
+      "data-state": isOpen ? "open" : chosen && (chosen.lit.has(theme.theme) ? "lit" : "unlit"),
+      "data-theme": letter(theme.branch),
+      "--paint": cssPaint(theme.branch),
+      "--colour": colour(theme.branch),
+    };
     return h(
       "article.card",
-      {
-        "data-state": state,
-        "data-theme": letter(theme.branch),
-        "--paint": cssPaint(theme.branch),
-        "--colour": colour(theme.branch),
-      },
-      h(
-        "div",
-        h(
-          "h4",
-          chooser(
-            ".plain",
-            "theme",
-            letter(theme.branch),
-            "card",
-            themeBadge(theme),
-            h("span", themeLabel(theme)),
-          ),
-        ),
-        flag ? h("p.flag", { title: flag }, flag) : sizeLine(theme, total),
-      ),
-      isNew && h("p.new", `Split from ${letter(split.parent.branch)}`),
-      h("div", photoList(typical, "typical", isPictured)),
-      h("div", tagChips(ranked(tags.get(theme.theme)).slice(0, detail))),
-      h("div", personDiscs(ranked(owners.get(theme.theme)).slice(0, isOpen ? 8 : 3), mostByOne)),
+      attributes,
+      cardHead(theme, chosen?.lit.get(theme.theme)),
+      theme === split?.child && h("p.new", `Split from ${letter(split.parent.branch)}`),
+      photoList(typical.slice(0, allowances.get(theme)), "typical", isPictured) || h("div"),
+      tagChips(first(tags, tagCount)) || h("div"),
+      personDiscs(first(owners, ownerCount), mostByOne) || h("div"),
       h(
         "div",
         sizesOf && timeline(theme, sizesOf(theme)),
@@ -84,6 +64,16 @@ function drawCards(themes) {
   return h(isNarrow ? "div.cards.narrow" : "div.cards", themes.map(card));
 }
 
+/** What a lit theme holds of the reader's choice takes the place of its size, so nothing moves. */
+function cardHead(theme, held) {
+  const total = d3.sum(themesAt(theme.k).values(), (other) => other.photo_count);
+  const owners = theme.owner_count > 0 ? ` · ${people(theme.owner_count)}` : "";
+  const size = `${count(theme.photo_count, "photo")} (${percent(theme.photo_count / total)})${owners}`;
+  const name = [themeBadge(theme), h("span", themeLabel(theme))];
+  const title = h("h4", chooser(".plain", "theme", letter(theme.branch), "card", name));
+  return h("div", title, held ? h("p.flag", { title: held }, held) : h("p.quiet", size));
+}
+
 /** Shares the page's photos out among the cards, after those that lie off every theme. */
 function photoAllowances(themes, open) {
   const others = themes.filter((theme) => theme !== open);
@@ -91,11 +81,6 @@ function photoAllowances(themes, open) {
   const each = [3, 2].find((amount) => amount * others.length <= spare) ?? 1;
   const allowance = () => ((spare -= each) >= 0 ? each : 0);
   return new Map(themes.map((theme) => [theme, theme === open ? OPEN_PHOTOS : allowance()]));
-}
-
-function sizeLine({ photo_count, owner_count }, total) {
-  const owners = owner_count > 0 && ` · ${people(owner_count)}`;
-  return h("p.quiet", `${count(photo_count, "photo")} (${percent(photo_count / total)})`, owners);
 }
 
 function tagChips(rows) {
@@ -129,7 +114,10 @@ function personDiscs(rows, most) {
 function timeline(theme, sizes) {
   const { points, domain } = calendar();
   const [x, y] = [d3.scaleUtc(domain, [0, 300]), d3.scaleLinear([0, d3.max(sizes) || 1], [29, 1])];
-  const area = d3.area((_, place) => x(points[place].date), 30, y).curve(d3.curveBumpX);
+  const area = d3
+    .area((_, place) => x(points[place].date), 30, y)
+    .curve(d3.curveBumpX)
+    .digits(1);
   const svg = d3
     .create("svg")
     .attr("class", "timeline")

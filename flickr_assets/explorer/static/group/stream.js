@@ -147,27 +147,16 @@ function bandLabels(bands, width, pixelsPerPhoto, opacity) {
   const xs = calendar().points.map(({ date }) => toPixels(date));
   const roomiest = (band, text) => {
     const half = 3.5 * text.length + 2;
-    const places = xs.map((x, place) => {
+    let best = null;
+    xs.forEach((x, place) => {
+      const least = best?.room ?? 11 / pixelsPerPhoto;
+      if (band[place].size <= least || x < half || x > width - half) return;
       const under = band.slice(d3.bisectCenter(xs, x - half), d3.bisectCenter(xs, x + half) + 1);
-      const [top, bottom] = [
-        d3.min(under, (cell) => cell.top),
-        d3.max(under, (cell) => cell.bottom),
-      ];
-      const room = x < half || x > width - half ? 0 : (top - bottom) * pixelsPerPhoto;
-      const middle = (top + bottom) / 2;
-      return {
-        text,
-        room,
-        middle,
-        date: band[place].date,
-        x,
-        y: middle * pixelsPerPhoto,
-        width: 2 * half,
-        height: 14,
-      };
+      const top = d3.min(under, (cell) => cell.top);
+      const room = top - d3.max(under, (cell) => cell.bottom);
+      if (room > least) best = { room, x, middle: top - room / 2, date: band[place].date };
     });
-    const best = d3.greatest(places, ({ room }) => room);
-    return best.room > 11 && best;
+    return best && { ...best, text, y: best.middle * pixelsPerPhoto, width: 2 * half, height: 14 };
   };
   const labels = bands
     .filter(([{ theme }]) => opacity(theme.theme) === 1)
