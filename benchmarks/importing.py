@@ -3,10 +3,12 @@
 The files repeat the real rows of parks/ under new ids, as CSV and as 25-column YFCC100M lines.
 Each side is a whole process, start-up included, and the best of two runs counts. Memory is the
 peak resident size. The run with ten times the rows needs about 8 GB of temporary disk space.
+Arguments choose among the parts: real, million, csv-growth and yfcc-growth.
 """
 
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -41,11 +43,12 @@ def write_file(path, name, rows):
             from read_csv(?)""",
             [str(real_data("parks") / "*.csv")],
         )
+        [(real_count,)] = connection.execute("select count(*) from real").fetchall()
         connection.execute(
             f"""set preserve_insertion_order = false; set enable_progress_bar = false;
             copy (select {columns} from (
                 select *, 1000000007 + line * 4999 as photo_id from range({rows}) lines(line)
-                join real on place = line % (select count(*) from real) + 1)
+                join real on place = line % {real_count} + 1)
             ) to '{path}' (format csv, {options})"""
         )
 
@@ -60,24 +63,39 @@ def copied(scratch, path, name):
     return run_measured(sys.executable, "-c", f"import duckdb; duckdb.execute({query!r})")
 
 
-def main():
-    with TemporaryDirectory() as directory:
-        scratch = Path(directory)
-        real = [*sorted(real_data("parks").glob("*.csv")), real_data("lenses") / "photos.csv"]
-        report(f"{len(real)} real files", min(imported(scratch, *real) for _ in range(2))[0], " s")
-        for name in FORMATS:
-            path = scratch / "photos.txt"
-            write_file(path, name, ROWS)
-            runs = [(imported(scratch, path), copied(scratch, path, name)) for _ in range(2)]
-            (seconds, memory), (bare_seconds, _) = map(min, zip(*runs, strict=True))
-            report(f"{name}, {ROWS:,} rows ({path.stat().st_size / 1e6:.0f} MB)", seconds, " s")
-            report(f"{name}, over DuckDB's bare copy", seconds / bare_seconds, "x", at_most=3)
-            report(f"{name}, peak memory", memory, " MB", at_most=2000)
-            write_file(path, name, 10 * ROWS)
-            more_seconds, more_memory = imported(scratch, path)
-            report(f"{name}, time at ten times the rows", more_seconds / seconds, "x")
-            report(f"{name}, memory at ten times the rows", more_memory / memory, "x", at_most=2)
+def time_real_files(scratch):
+    real = [*sorted(real_data("parks").glob("*.csv")), real_data("lenses") / "photos.csv"]
+    report(f"{len(real)} real files", min(imported(scratch, *real) for _ in range(2))[0], " s")
 
+
+def time_a_million(scratch):
+    for name in FORMATS:
+        path = scratch / "photos.txt"
+        write_file(path, name, ROWS)
+        runs = [(imported(scratch, path), copied(scratch, path, name)) for _ in range(2)]
+        (seconds, memory), (bare_seconds, _) = map(min, zip(*runs, strict=True))
+        report(f"{name}, {ROWS:,} rows ({path.stat().st_size / 1e6:.0f} MB)", seconds, " s")
+        report(f"{name}, over DuckDB's bare copy", seconds / bare_seconds, "x", at_most=3)
+        report(f"{name}, peak memory", memory, " MB", at_most=2000)
+
+
+def grow_tenfold(scratch, name):
+    path, memories = scratch / "photos.txt", []
+    for rows in (ROWS, 10 * ROWS):
+        write_file(path, name, rows)
+        memories.append(imported(scratch, path)[1])
+    report(f"{name}, peak memory at {10 * ROWS:,} rows", memories[1], " MB")
+    report(f"{name}, memory at ten times the rows", memories[1] / memories[0], "x", at_most=2)
+
+
+PARTS = {
+    "real": time_real_files,
+    "million": time_a_million,
+    "csv-growth": partial(grow_tenfold, name="CSV"),
+    "yfcc-growth": partial(grow_tenfold, name="YFCC"),
+}
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as directory:
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part](Path(directory))

@@ -1,14 +1,15 @@
 """Looks over an import's rows: settles how they are spelled, and refuses what stays ambiguous."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import compress
+from typing import Any, get_args
 
 from flickr_assets.errors import UserError
 from flickr_assets.importers import dates, values
 from flickr_assets.importers.catalog import Import
 from flickr_assets.importers.entries import too_long
 from flickr_assets.importers.layout import DATE_FIELDS, Layout
-from flickr_assets.importers.options import Options
+from flickr_assets.importers.options import DateOrder, Options
 from flickr_assets.importers.parts import parquet_table
 from flickr_assets.importers.receiving import TOO_LONG, UNCLEAR_PRIVACY
 from flickr_assets.importers.source import Source
@@ -111,15 +112,10 @@ class Survey:
 
     def _settle_dates(self, name: str) -> None:
         cell = self.layout.cell(name)
-        first, second = (
-            f"try_cast(regexp_extract({cell}, {dates.NUMERIC_DATE}, {at}) as integer)"
-            for at in (1, 2)
-        )
+        first, second = self._leading_numbers(name)
         lost = values.lost_digits(cell)
-        largest, largest_first, largest_second, is_order_needed, least_lost = self._aggregate(
+        largest, is_order_needed, least_lost = self._aggregate(
             f"max({values.number(cell)}) filter (isfinite({values.number(cell)}))",
-            f"max({first}) filter ({first} <= 31 and {second} <= 12)",
-            f"max({second}) filter ({second} <= 31 and {first} <= 12)",
             f"bool_or({first} != {second})",
             f"min({lost}) filter (contains({cell}, 'E'))",
         )
@@ -133,24 +129,39 @@ class Survey:
         if largest and dates.SERIAL_RANGE[0] <= largest <= dates.SERIAL_RANGE[1]:
             self.layout.spellings[name] = "serial"
         elif is_order_needed is not None:
-            is_day_first, is_month_first = (largest_first or 0) > 12, (largest_second or 0) > 12
-            if is_day_first and is_month_first:
+            orders = self._orders_shown(name)
+            if len(orders) > 1:
                 problem = (
                     "has the month first, and other rows the day. Write them all as YYYY-MM-DD"
                 )
                 raise self._refusal(name, f"{second} > 12", problem)
-            if is_day_first or is_month_first or not is_order_needed:
-                self.layout.spellings[name] = "month-first" if is_month_first else "day-first"
-            elif self.options.dates:
-                self.layout.spellings[name] = self.options.dates
-            else:
+            if not orders and (self.options.dates or not is_order_needed):
+                orders = {self.options.dates or "day-first"}
+            orders = orders or self._orders_shown(*DATE_FIELDS)
+            if len(orders) != 1:
                 raise self._refusal(
                     name,
                     f"{first} != {second}",
                     "could have the day or the month first, and no other row settles it. Import "
                     "it with --dates day-first or --dates month-first",
                 )
+            self.layout.spellings[name] = orders.pop()
         self._check_dates(name)
+
+    def _leading_numbers(self, name: str) -> list[str]:
+        number = f"regexp_extract({self.layout.cell(name)}, {dates.NUMERIC_DATE}"
+        return [f"try_cast({number}, {at}) as integer)" for at in (1, 2)]
+
+    def _orders_shown(self, *names: str) -> set[DateOrder]:
+        """The orders of day and month that some date in these columns can only have."""
+        orders: set[DateOrder] = set()
+        for first, second in map(self._leading_numbers, names):
+            shown = self._aggregate(
+                f"bool_or({first} between 13 and 31 and {second} <= 12)",
+                f"bool_or({second} between 13 and 31 and {first} <= 12)",
+            )
+            orders.update(compress(get_args(DateOrder), shown))
+        return orders
 
     def _check_dates(self, name: str) -> None:
         cell = self.layout.cell(name)

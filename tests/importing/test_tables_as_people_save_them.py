@@ -144,6 +144,10 @@ def test_the_order_of_day_and_month_is_settled_by_another_row_or_the_user(tmp_pa
         first(["01/01/2020", "03/04/2020"])
     with pytest.raises(UserError, match=r"row 3.*month first, and other rows the day"):
         first(["13/04/2020", "04/13/2020"])
+    both = write_csv(
+        tmp_path / "b.csv", [[1, "03/04/2020", "25/04/2020"]], ["id", "taken", "posted"]
+    )
+    assert read_photos(both)["taken_at"][0] == datetime(2020, 4, 3)
 
 
 @pytest.mark.parametrize(
