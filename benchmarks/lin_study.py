@@ -68,10 +68,11 @@ def in_two_processes(function, items):
 
 def analyse(path):
     steps, group_id, settings, frames = pickle.loads(path.read_bytes())
+    shared = {}
     for step in steps:
         frames |= {table.name: empty_frame(table.columns).drop("group_id") for table in step.tables}
         try:
-            outcome = resolve_name(step.function)(Group(group_id, settings, frames))
+            outcome = resolve_name(step.function)(Group(group_id, settings, frames, shared))
         except Skipped:
             continue
         for table in step.tables:

@@ -37,8 +37,8 @@ def run(
     results = [found for found in Ledger(folder).results() if found.run_id == report.run_id]
     group_count = len({result.group_id for result in results} - {None})
     print(
-        f"Computed {len({result.asset for result in results})} assets, with results for "
-        f"{group_count} groups, in {time.perf_counter() - start:.1f} s."
+        f"Done in {time.perf_counter() - start:.1f} s. Assets computed: "
+        f"{len({result.asset for result in results})}. Groups analysed: {group_count}."
     )
     if skipped_count := sum(result.status == "skipped" for result in results):
         print(f"{skipped_count} results cannot exist; `flickr-assets status` says why.")

@@ -8,9 +8,10 @@ import dagster as dg
 
 from flickr_assets.errors import UserError
 from flickr_assets.explorer.links import group_page_url
-from flickr_assets.orchestration.engine import Event, explain
+from flickr_assets.orchestration.failures import explain
 from flickr_assets.orchestration.graph import Graph
 from flickr_assets.orchestration.instance import add_partitions, known_groups, partition_key
+from flickr_assets.orchestration.recording import Event
 from flickr_assets.orchestration.selection import Selection, run_selection
 from flickr_assets.orchestration.sparkline import sparkline_markdown
 from flickr_assets.storage.folder import DataFolder

@@ -46,10 +46,15 @@ class Graph:
             for step in steps
             if step.name != WAREHOUSE and not all(table.is_internal for table in step.tables)
         ]
-        # Pulls come first, so that the crawl lock is free again while results are computed.
-        ordered = (by_name[name] for name in TopologicalSorter(self.parents).static_order())
-        last = sorted(ordered, key=lambda step: (not step.is_pull, step.name == WAREHOUSE))
-        self.steps = {step.name: step for step in last}
+        # Pulls come first, so that the crawl lock is free again while results are computed. Then
+        # per-group steps stand together, so that a worker takes a group through all of them.
+        stages: dict[str, int] = {}
+        for name in TopologicalSorter(self.parents).static_order():
+            stage = max([0, *(stages[parent] for parent in self.parents[name])])
+            stage += stage % 2 != by_name[name].is_per_group
+            stages[name] = -1 if by_name[name].is_pull else stage
+        ordered = sorted(stages, key=lambda name: (name == WAREHOUSE, stages[name]))
+        self.steps = {name: by_name[name] for name in ordered}
 
     def with_downstream(self, names: Iterable[str]) -> list[str]:
         found = set(names)

@@ -1,5 +1,6 @@
 """Gathers the stored rows that a step reads."""
 
+from collections.abc import Container
 from functools import lru_cache
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import polars as pl
 
 from flickr_assets.errors import UserError
 from flickr_assets.orchestration.freshness import GROUP_PHOTOS, State
+from flickr_assets.orchestration.group_work import Rows
 from flickr_assets.storage.derived import history_path
 from flickr_assets.storage.frames import empty_frame
 from flickr_assets.storage.steps import Step
@@ -33,10 +35,11 @@ def whole_inputs(state: State, step: Step) -> dict[str, StoredTable]:
     return inputs
 
 
-def group_inputs(state: State, step: Step, group_id: str) -> dict[str, pl.DataFrame | bytes]:
-    inputs: dict[str, pl.DataFrame | bytes] = {}
+def group_inputs(state: State, step: Step, group_id: str, but: Container[str] = ()) -> Rows:
+    """One group's rows of a step's inputs, and its history."""
+    inputs: Rows = {}
     photos = None
-    for name in step.all_inputs:
+    for name in (name for name in step.all_inputs if name not in but):
         result = state.source(name, group_id)
         if result is None or name not in result.files or not result.files[name].row_count:
             inputs[name] = empty_frame(state.graph.tables[name].columns)

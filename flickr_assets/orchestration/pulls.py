@@ -1,11 +1,10 @@
 """Runs the pulls of one crawl. The crawl lock keeps two crawls from overlapping."""
 
-import traceback
 from collections.abc import Iterator, Sequence
 from pkgutil import resolve_name
 
-from flickr_assets.errors import UserError
-from flickr_assets.orchestration.engine import Event, explain
+from flickr_assets.orchestration.failures import Failure
+from flickr_assets.orchestration.recording import Event
 from flickr_assets.storage.ledger import Result
 from flickr_assets.storage.steps import Pull, Pulled, Step
 
@@ -18,8 +17,8 @@ def pull_all(pull: Pull, steps: Sequence[Step]) -> Iterator[Event]:
             try:
                 yield from (_event(step, pulled) for pulled in resolve_name(step.function)(pull))
             except Exception as error:
-                trace = "" if isinstance(error, UserError) else traceback.format_exc()
-                yield Event(Result(step.name, None, error=explain(error)), trace=trace)
+                failure = Failure.of(error)
+                yield Event(Result(step.name, None, error=failure.message), trace=failure.trace)
 
 
 def _event(step: Step, pulled: Pulled) -> Event:

@@ -18,9 +18,11 @@ from flickr_assets.crawl.layout import CrawlFolders
 from flickr_assets.errors import UserError
 from flickr_assets.images import purge as images
 from flickr_assets.importers import purge as imported
-from flickr_assets.orchestration.engine import Event, explain, materialize
+from flickr_assets.orchestration.engine import materialize
+from flickr_assets.orchestration.failures import explain
 from flickr_assets.orchestration.freshness import GROUP_PHOTOS, State
 from flickr_assets.orchestration.graph import Graph
+from flickr_assets.orchestration.recording import Event
 from flickr_assets.orchestration.scrubbing import Mentions, compact, scrub_dagster
 from flickr_assets.storage import builds, derived
 from flickr_assets.storage.blocklist import Blocklist, Pending, is_purging

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flickr_assets.crawl.following import follow
-from flickr_assets.orchestration.engine import Event, materialize
+from flickr_assets.orchestration.engine import materialize
 from flickr_assets.orchestration.graph import Graph
 from flickr_assets.orchestration.instance import known_groups, partition_key
 from flickr_assets.orchestration.pulls import pull_all
+from flickr_assets.orchestration.recording import Event
 from flickr_assets.storage import pixels
 from flickr_assets.storage.blocklist import is_purging
 from flickr_assets.storage.folder import DataFolder

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from flickr_assets.storage.tables import Table
 
@@ -101,6 +101,8 @@ class Group:
     id: str
     settings: Settings
     frames: Mapping[str, pl.DataFrame]
+    shared: dict[Any, Any] = field(default_factory=dict)
+    """Work that the group's steps in one run can save one another. Any of them may run alone."""
 
     def __getitem__(self, table: str) -> pl.DataFrame:
         return self.frames[table]
