@@ -1,16 +1,13 @@
-"""Tag prediction on the parks: NDCG@10 at 70% training, as the mean over the 18 parks.
+"""Tag prediction as the pipeline scores it: NDCG@10 at 70% training, as the mean over groups.
 
-It calls the pipeline's own step with default settings, except that it scores up to 1,000 held-out
-photos and averages three draws of each split. No default was chosen on the held-out parks.
+It calls the step with default settings, except that it averages several draws of each split. No
+default was chosen on the held-out parks. Div400's landmarks have pixels, and so all five methods.
 """
 
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import report
+from benchmarks.landmarks import landmark_groups
 from benchmarks.parks import HELD_OUT, TUNING, park_photos
 from flickr_assets.analysis.tagging.evaluation import score_methods
 from flickr_assets.images.steps import VISUAL_FEATURES
@@ -20,34 +17,34 @@ from flickr_assets.storage.steps import Group
 
 # The ranker's NDCG, and its ratio to frequency's.
 TARGETS = {"random": (0.92, 1.8), "owner_days": (0.63, 1.37), "owners": (0.44, 1.09)}
-SETTINGS = Settings(tagging={"repeats": 3, "max_test_photos": 1000})
 
 
-def park_metrics(name):
-    frames = {
-        "group_photos": park_photos(name),
-        "visual_features": empty_frame(VISUAL_FEATURES.columns),
-    }
-    with threadpool_limits(1):
-        metrics = score_methods(Group(name, SETTINGS, frames)).frames["tag_prediction_metrics"]
-    return metrics.filter(train_share=0.7).with_columns(park=pl.lit(name))
+def metrics_of(photos, features, draws):
+    frames = {"group_photos": photos, "visual_features": features}
+    outcome = score_methods(Group("", Settings(tagging={"repeats": draws}), frames))
+    return outcome.frames["tag_prediction_metrics"].filter(train_share=0.7)
 
 
-def mean_by_method(metrics):
-    return dict(metrics.group_by("method").agg(pl.col("ndcg").mean()).rows())
+def means(metrics, split):
+    chosen = pl.concat(metrics).filter(split=split)
+    return dict(chosen.group_by("method").agg(pl.col("ndcg").mean()).sort("ndcg").rows())
+
+
+def listed(ndcg):
+    return ", ".join(f"{method} {value:.3f}" for method, value in ndcg.items())
 
 
 def main():
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
-        metrics = pl.concat(workers.map(park_metrics, TUNING + HELD_OUT))
+    no_features = empty_frame(VISUAL_FEATURES.columns)
+    parks = {name: metrics_of(park_photos(name), no_features, 10) for name in TUNING + HELD_OUT}
+    landmarks = [metrics_of(*group, 2) for group in landmark_groups()]
     for split, (least, least_ratio) in TARGETS.items():
-        ndcg = mean_by_method(metrics.filter(split=split))
-        report(f"{split}: Tags", ndcg["Tags"])
-        report(f"{split}: RSC", ndcg["RSC"])
-        report(f"{split}: Ranker", ndcg["Ranker"], at_least=least)
-        ndcg = mean_by_method(metrics.filter(pl.col("park").is_in(HELD_OUT), split=split))
+        ndcg = means(parks.values(), split)
+        report(f"{split}, 18 parks ({listed(ndcg)})", ndcg["Ranker"], at_least=least)
+        ndcg = means([parks[name] for name in HELD_OUT], split)
         ratio = ndcg["Ranker"] / ndcg["Tags"]
-        report(f"{split}: Ranker over Tags, held-out parks", ratio, "×", at_least=least_ratio)
+        report(f"{split}, held-out parks ({listed(ndcg)})", ratio, "×", at_least=least_ratio)
+        print(f"{split}, landmarks: {listed(means(landmarks, split))}")
 
 
 if __name__ == "__main__":

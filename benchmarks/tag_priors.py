@@ -5,9 +5,11 @@ signals keep the weights given here, which are set by judgement.
 """
 
 import numpy as np
+import polars as pl
 
 from benchmarks.parks import TUNING, park_photos
 from flickr_assets.algorithms.ranking import fit_logistic
+from flickr_assets.analysis.tagging.elsewhere import tags_elsewhere
 from flickr_assets.analysis.tagging.memory import Memory
 from flickr_assets.analysis.tagging.photos import encode, most_telling
 from flickr_assets.analysis.tagging.priors import PRIORS
@@ -23,8 +25,12 @@ JUDGED = {"near_in_taking": 0.5, "looks_alike": 1.0, "look_alikes": 0.5, "look_a
 
 def fit_priors():
     features = empty_frame(VISUAL_FEATURES.columns)
-    parks = (most_telling(park_photos(name), 100_000) for name in TUNING)
-    memories = [Memory(*encode(photos, features)) for photos in parks]
+    parks = [most_telling(park_photos(name), 100_000) for name in TUNING]
+    everywhere = pl.concat(parks).with_columns(month=pl.col("uploaded_at").dt.truncate("1mo"))
+    memories = []
+    for photos in parks:
+        elsewhere = tags_elsewhere(everywhere.join(photos, "photo_id", "anti"))
+        memories.append(Memory(*encode(photos, features, elsewhere=elsewhere)))
     ranker = Ranker(dict(PRIORS))
     for found in zip(
         *(lessons(ranker, m, rehearse(m, 0, EXAMPLES)) for m in memories), strict=True

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
+from flickr_assets.analysis.tagging.elsewhere import tags_elsewhere
 from flickr_assets.analysis.tagging.ranker import Ranker
 from flickr_assets.analysis.tagging.suggesting import suggest
 from flickr_assets.errors import UserError
@@ -29,6 +30,20 @@ from chosen
 join photos using (photo_id)
 join tagged using (photo_id)
 join (from pool_photos where group_id = $group) using (photo_id)
+order by photo_id
+"""
+_ELSEWHERE = """
+with chosen as (
+    select photo_id, user_id, date_trunc('month', coalesce(uploaded_at, taken_at)) as month
+    from photos
+    semi join asked using (user_id)
+    anti join asked using (photo_id)
+    anti join (from pool_photos where group_id = $group) using (photo_id)
+    qualify row_number() over (partition by user_id order by hash(photo_id)) <= 200
+)
+select user_id, month, list(tag) as tags
+from chosen join photo_tags using (photo_id)
+group by photo_id, user_id, month
 order by photo_id
 """
 _NEW = """
@@ -60,6 +75,8 @@ def suggest_tags(
         ranker = _stored_ranker(warehouse, group)
         new = _new_photos(warehouse, photos)
         known = pl.DataFrame(warehouse.sql(_KNOWN, params={"group": group}))
+        register(warehouse, "asked", new.select("photo_id", "user_id"))
+        elsewhere = pl.DataFrame(warehouse.sql(_ELSEWHERE, params={"group": group}))
         features = _stored_features(warehouse, new)
         # The group's features are the bulk of what is read, and are of no use without a new one's.
         if images or vectors or len(features):
@@ -73,7 +90,7 @@ def suggest_tags(
                 print(
                     f"{missing:,} of the photos have nothing usable in {source}.", file=sys.stderr
                 )
-    return suggest(ranker, known, new, features)
+    return suggest(ranker, known, new, features, tags_elsewhere(elsewhere))
 
 
 def _stored_ranker(warehouse: Connection, group: str) -> Ranker:

@@ -57,7 +57,7 @@ def fit_topics(
 
 def fold_in_topics(tag_given_topic: np.ndarray, counts: Any) -> np.ndarray:
     """P(topic | row) for other bags of the same tags, with the topics held still."""
-    return fold_in({"tag": tag_given_topic}, {"tag": counts}, iterations=25)
+    return fold_in({"tag": tag_given_topic}, {"tag": counts}, iterations=15)
 
 
 class Corpus:

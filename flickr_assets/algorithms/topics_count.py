@@ -1,6 +1,7 @@
 """Chooses the number of topics by the likelihood of held-out tags."""
 
 import math
+from bisect import bisect_left
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +16,8 @@ ENOUGH_GAIN = 0.95
 _NOISE_NATS = 0.005
 # Maximum likelihood gives unseen pairs no chance, so predictions mix in the tags' overall shares.
 _BACKGROUND = 0.1
-_PATIENCE = 2
+_STRIDE = 3
+_ITERATIONS = 10
 # Likelihood alone gives every distinctive group a topic to itself, which summarises nothing.
 _TOPICS_PER_GROUP = 2 / 3
 _FEW_GROUPS = 5
@@ -37,19 +39,29 @@ def choose_topic_count(
 
     corpus, unseen = Corpus(training, seed), pack([checked("held_out", held_out)])
     background = training.sum(axis=0, dtype=float) / training.sum(dtype=float)
-    curve: dict[int, float] = {}
     most = min(len(rows), max(_FEW_GROUPS, math.ceil(len(rows) * _TOPICS_PER_GROUP)))
-    for count in sorted({min(count, most) for count in CANDIDATES}):
-        fitted = corpus.fit(count, max_iterations=20, tolerance=1e-3)
-        divergence = run_em(
-            unseen,
-            np.c_[(1 - _BACKGROUND) * fitted.topic_given_group, np.full(len(rows), _BACKGROUND)],
-            np.c_[fitted.tag_given_topic.T, background],
-            max_iterations=0,
-        ).objective
-        curve[count] = float((unseen.baseline - divergence) / unseen.row_masses.sum())
-        if max(list(curve.values())[-_PATIENCE:]) < max(curve.values()):
+    candidates = sorted({min(count, most) for count in CANDIDATES})
+    curve: dict[int, float] = {}
+
+    def likelihood(count: int) -> float:
+        if count not in curve:
+            fitted = corpus.fit(count, _ITERATIONS, tolerance=0)
+            memberships = (1 - _BACKGROUND) * fitted.topic_given_group
+            divergence = run_em(
+                unseen,
+                np.c_[memberships, np.full(len(rows), _BACKGROUND)],
+                np.c_[fitted.tag_given_topic.T, background],
+                max_iterations=0,
+            ).objective
+            curve[count] = float((unseen.baseline - divergence) / unseen.row_masses.sum())
+        return curve[count]
+
+    # Long strides find the top of the curve, and halving then finds where it is nearly reached.
+    for count in [*candidates[:-1:_STRIDE], candidates[-1]]:
+        if likelihood(count) < max(curve.values()) - _NOISE_NATS:
             break
     best = max(curve.values())
     enough = best - max((1 - ENOUGH_GAIN) * (best - curve[1]), _NOISE_NATS)
-    return min(count for count, likelihood in curve.items() if likelihood >= enough), curve
+    stop = candidates.index(min(count for count in curve if curve[count] >= enough))
+    place = bisect_left(candidates, enough, max(stop - _STRIDE + 1, 0), stop, key=likelihood)
+    return candidates[place], dict(sorted(curve.items()))

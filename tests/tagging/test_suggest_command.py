@@ -38,7 +38,7 @@ def write_image(path, colour, seed):
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    """Three groups: `river` has vectors, `paints` has images, and `untagged` has no tags."""
+    """`river` has vectors, `paints` images, `trips` one owner, and `untagged` no tags."""
     files = tmp_path_factory.mktemp("files")
     folder = DataFolder(files / "data").create()
     write_settings(folder, "[themes]\nmax_k = 4")
@@ -56,6 +56,12 @@ def stored(tmp_path_factory):
     for row in paints:
         write_image(files / "images" / f"{row['id']}.png", row["tags"], row["id"])
     write_csv(files / "paints.csv", paints)
+    trips = [
+        {"id": 25_000_000 + n, "owner": "rover@N00", "dateupload": 1_600_000_000 + 3_000_000 * n}
+        | {"tags": f"roverphoto trip{n}"}
+        for n in range(4)
+    ]
+    write_csv(files / "trips.csv", trips)
     write_csv(files / "untagged.csv", [{"id": 30_000_000, "owner": "1@N03"}])
     import_files(folder, sorted(files.glob("*.csv")))
     import_images(folder, files / "images")
@@ -108,6 +114,15 @@ def test_the_warehouse_gives_back_the_photos_that_the_ranker_was_fitted_on(store
     expected = suggest(Ranker.from_frame(weights), known, new, features)
     given = new.select("photo_id", "user_id", "title", "uploaded_at")
     assert suggest_tags(given, "river", data=stored.root).equals(expected)
+
+
+def test_a_newcomer_gets_the_tags_that_they_always_use_elsewhere(stored):
+    assert set(tags_for(stored, {"id": ["1"], "owner": ["rover@N00"]})[:2]) == {
+        "river",
+        "roverphoto",
+    }
+    assert "roverphoto" not in tags_for(stored, {"id": ["1"], "owner": ["other@N00"]})
+    assert "trip0" not in tags_for(stored, {"id": ["25000000"], "owner": ["rover@N00"]})
 
 
 def test_ids_cannot_become_formulas(stored, tmp_path):
@@ -169,8 +184,8 @@ def test_suggesting_loads_neither_dagster_nor_numba(stored):
 
 def test_the_summary_gives_means_and_spreads_over_groups(stored):
     chosen = "where split = 'random' and train_share = 0.7 and method = 'Tags'"
-    [(one,), (other,)] = query(stored, f"select ndcg from tag_prediction_metrics {chosen}")
+    scores = np.ravel(query(stored, f"select ndcg from tag_prediction_metrics {chosen}"))
     [found] = query(
         stored, f"select group_count, ndcg, ndcg_sd from tag_prediction_summary {chosen}"
     )
-    assert found == pytest.approx((2, (one + other) / 2, abs(one - other) / 2**0.5))
+    assert found == pytest.approx((3, scores.mean(), scores.std(ddof=1)))

@@ -16,7 +16,7 @@ from flickr_assets.settings import Settings
 
 _TAGS_A_THEME = 40
 _MOST_ITERATIONS = 100
-_TOLERANCE = 1e-3
+_TOLERANCE = 1e-4
 _FOLDING_ITERATIONS = 15
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from flickr_assets.analysis.tagging.elsewhere import NOWHERE
 from flickr_assets.analysis.tagging.titles import read_titles
 from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors
 from flickr_assets.errors import Skipped
@@ -21,7 +22,7 @@ class Photos:
     """One entry or row a photo, in the order of owner, time and id. Unknown numbers are NaN.
 
     The columns of `tags` and `phrases` are the same spellings. They only name things: nothing is
-    learned from a spelling being there.
+    learned from a spelling being there. The last column stays empty, so -1 can stand for no tag.
     """
 
     row: np.ndarray
@@ -55,6 +56,10 @@ class Photos:
     names: sparse.csr_array
     """Whole runs of capitalised words, joined in the same way."""
     tags: sparse.csr_array
+    elsewhere: sparse.csr_array
+    """The share of its owner's photos outside the group that have each tag."""
+    lasting: sparse.csr_array
+    """Those of these tags that the owner used in several months."""
 
     def __len__(self) -> int:
         return len(self.row)
@@ -128,15 +133,22 @@ def _looks(photo_ids: pl.Series, known_count: int, features: pl.DataFrame) -> np
 
 
 def encode(
-    known: pl.DataFrame, features: pl.DataFrame, new: pl.DataFrame | None = None
+    known: pl.DataFrame,
+    features: pl.DataFrame,
+    new: pl.DataFrame | None = None,
+    elsewhere: pl.DataFrame = NOWHERE,
 ) -> tuple[Photos, Catalogue]:
-    """Encode rows shaped as `group_photos`, which may also have a `theme`. New rows come last."""
+    """Encode rows shaped as `group_photos`, which may also have a `theme`. New rows come last.
+
+    `elsewhere` is a result of `tags_elsewhere`.
+    """
     frame = known if new is None else pl.concat([known, new], how="diagonal")
     time = pl.coalesce(main_clock(known), *CLOCKS)
     rows = (
         frame.with_row_index("row")
         .select(
             "row",
+            "user_id",
             "tags",
             photo=pl.col("photo_id").rank("dense"),
             owner=owner_numbers().rank("dense") - 1,
@@ -159,11 +171,20 @@ def encode(
     titles = read_titles(rows["text"][np.unique(numbers, return_index=True)[1]])
     years = titles.facts["year"][numbers].fill_null(rows["year"]).cast(pl.String)
     tags = rows.select("place", text="tags").explode("text").drop_nulls()
-    listed = {"tags": tags, "phrases": titles.phrases, "names": titles.names}
-    spellings, (year, *columns) = _numbered([years, *(part["text"] for part in listed.values())])
+    owners = rows.group_by("user_id").agg(place=pl.col("owner").first())
+    elsewhere = elsewhere.join(owners, "user_id")
+    lasting = elsewhere.filter(pl.col("month_count") > 1).drop("share")
+    listed = {
+        "tags": (tags, slice(None)),
+        "phrases": (titles.phrases, numbers),
+        "names": (titles.names, numbers),
+        "elsewhere": (elsewhere, rows["owner"].to_numpy()),
+        "lasting": (lasting, rows["owner"].to_numpy()),
+    }
+    spellings, (year, *columns) = _numbered([years, *(part["text"] for part, _ in listed.values())])
     matrices = {
-        name: _matrix(part["place"], found, len(rows), len(spellings))
-        for (name, part), found in zip(listed.items(), columns, strict=True)
+        name: _matrix(part, found, (len(rows), len(spellings) + 1))[places]
+        for (name, (part, places)), found in zip(listed.items(), columns, strict=True)
     }
     words, (found,) = _numbered([titles.words["text"]])
     title_place = np.empty(len(rows), np.int64)
@@ -177,10 +198,8 @@ def encode(
         style=titles.facts["style"].to_numpy()[numbers],
         year=year,
         look=_looks(frame["photo_id"], len(known), features)[rows["row"].to_numpy()],
-        words=_matrix(titles.words["place"], found, len(rows), len(words))[numbers],
-        phrases=matrices["phrases"][numbers],
-        names=matrices["names"][numbers],
-        tags=matrices["tags"],
+        words=_matrix(titles.words, found, (len(rows), len(words) + 1))[numbers],
+        **matrices,
     )
     return photos, Catalogue.of(spellings)
 
@@ -200,9 +219,10 @@ def tag_columns(texts: pl.Series, spellings: pl.Series) -> np.ndarray:
     return found["index"].cast(pl.Int32).fill_null(-1).to_numpy()
 
 
-def _matrix(rows: pl.Series, columns: np.ndarray, height: int, width: int) -> sparse.csr_array:
-    """Ones at these places. A last column stays empty, so that -1 can stand for no tag."""
-    places = rows.to_numpy().astype(np.int32), columns
-    matrix = sparse.csr_array((np.ones(len(rows), np.float32), places), (height, width + 1))
-    matrix.data[:] = 1
+def _matrix(listed: pl.DataFrame, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """Each entry's `share`, or else 1, in the row of its `place`."""
+    values = listed.get_column("share", default=pl.ones(len(listed), eager=True))
+    places = listed["place"].to_numpy().astype(np.int32), columns
+    matrix = sparse.csr_array((values.to_numpy().astype(np.float32), places), shape)
+    matrix.data = np.minimum(matrix.data, 1)
     return matrix

@@ -59,6 +59,7 @@ def relevance_signals(
     in_title, is_year = read(photos.phrases) > 0, candidates == photos.year[:, None]
     titled = read(likely @ memory.titled_tags)
     title_habit = likely @ (memory.titled_counts / (np.diff(known.phrases.indptr) ** 0.5 + 1))
+    elsewhere = np.sqrt(read(photos.elsewhere))
     best = pairs.greatest(sigmoid(likeness))[:, None]
 
     # A photo's theme is that of the photos it most resembles.
@@ -88,6 +89,11 @@ def relevance_signals(
         "own_title_habit": in_title * np.sqrt(np.minimum(title_habit, 1))[:, None],
         "own_year_habit": is_year * (likely @ memory.has_year_tag)[:, None],
         "own_tag_count": (likely @ np.log(memory.tag_counts))[:, None] / 3,
+        "elsewhere": elsewhere,
+        "elsewhere_lasting": elsewhere * read(photos.lasting),
+        "elsewhere_and_here": elsewhere * (users > 0),
+        "elsewhere_and_common": elsewhere * _stretched(usual),
+        "has_elsewhere": np.diff(photos.elsewhere.indptr)[:, None] > 0,
         "best_likeness": best,
         "others_ever": users > 0,
         "others_count": np.log1p(users) / np.float32(np.log(len(memory.owners) + 1)),
@@ -173,6 +179,7 @@ def _candidates(
     parts = [
         as_voters(popular, shares + 1e-6, width),
         phrases,
+        0.3 * photos.elsewhere,
         0.1 * (photos.names + inflected + one_hot(photos.year, width)),
         *(_strong(votes[name], weight) for name, weight in _PROMISES.items() if name in votes),
     ]

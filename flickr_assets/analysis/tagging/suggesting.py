@@ -3,19 +3,25 @@
 import numpy as np
 import polars as pl
 
+from flickr_assets.analysis.tagging.elsewhere import NOWHERE
 from flickr_assets.analysis.tagging.memory import Memory
 from flickr_assets.analysis.tagging.photos import encode
 from flickr_assets.analysis.tagging.ranker import Ranker
 
 
 def suggest(
-    ranker: Ranker, known: pl.DataFrame, new: pl.DataFrame, features: pl.DataFrame
+    ranker: Ranker,
+    known: pl.DataFrame,
+    new: pl.DataFrame,
+    features: pl.DataFrame,
+    elsewhere: pl.DataFrame = NOWHERE,
 ) -> pl.DataFrame:
     """`photo_id, rank, tag, score` for the new photos, in their order. Their tags count as typed.
 
     Both frames are shaped as `group_photos`; `features` holds rows of `visual_features` for either.
+    `elsewhere` is a result of `tags_elsewhere`.
     """
-    photos, catalogue = encode(known, features, new)
+    photos, catalogue = encode(known, features, new, elsewhere)
     is_new = photos.row >= len(known)
     asking = photos.take(np.flatnonzero(is_new))
     memory = Memory(photos.take(np.flatnonzero(~is_new)), catalogue)

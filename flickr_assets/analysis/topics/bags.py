@@ -1,5 +1,6 @@
 """Bags of tags: what a use of a tag weighs, and which tags and groups the topics are fitted on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,6 @@ from scipy import sparse
 from flickr_assets.errors import Skipped
 from flickr_assets.settings.topics import TopicSettings
 from flickr_assets.storage.database import Connection, literal
-from flickr_assets.storage.frames import register
 
 # No owner weighs more than this many median owners.
 HEAVIEST_OWNER = 5
@@ -20,69 +20,55 @@ MOST_TRAINED_GROUPS = 8000
 PAPER_OWNERS = 2
 PAPER_TAGS = 150
 
-# A photo of unknown owner counts as an owner of its own. Weights are whole thousandths, so that
-# their sums do not depend on the order of rows.
-_USES = """
-create temp table pooled as
-select
-    photo_id,
-    (row_number() over ())::integer as photo,
-    hash(coalesce(user_id, 'photo ' || photo_id)) as owner,
-    hash(if(has_many_owners, coalesce(user_id, photo_id), photo_id) || ' {seed}') % 4 = 0
-        as is_held_out
-from photos, (select count(distinct user_id) >= {fewest_owners} as has_many_owners from photos)
-where photo_id in (select photo_id from pool_photos);
+# A photo of unknown owner counts as an owner of its own, numbered after the users.
+_NUMBERINGS = """
+create temp table owner_rows as
+select *, (row_number() over (order by user_id nulls last, owner_key) - 1)::integer as owner
+from (select distinct user_id, coalesce(user_id, 'photo ' || photo_id) as owner_key from photos);
 
-create temp table tagged as select photo, owner, tag from photo_tags join pooled using (photo_id);
+create temp table photo_rows as
+select photo_id, (row_number() over () - 1)::integer as photo, owner
+from photos join owner_rows on owner_key = coalesce(photos.user_id, 'photo ' || photo_id);
 
 create temp table group_rows as
 select group_id, (row_number() over (order by group_id) - 1)::integer as row
 from (select distinct group_id from pool_photos);
 
 create temp table tag_columns as
-select tag, (row_number() over (order by tag) - 1)::integer as col, owner_count
-from (select tag, count(distinct owner) as owner_count from tagged group by tag);
-
-create temp table uses as
-select row, col, owner, is_held_out, (1000 * {use_weight})::bigint as weight
-from (select photo, owner, col from tagged join tag_columns using (tag))
-join (
-    select photo, is_held_out, row
-    from pool_photos join pooled using (photo_id) join group_rows using (group_id)
-) using (photo)
-group by row, col, owner, is_held_out;
+select tag, (row_number() over (order by tag) - 1)::integer as col
+from (select distinct tag from photo_tags semi join pool_photos using (photo_id));
 """
-_BAGS = """
-with totals as (select owner, sum(weight)::double as total from uses group by owner),
-scales as (select owner, {scale} as scale from totals)
+_SHARES = """
 select
     row,
-    col,
-    (sum(ceil(weight * scale)) / 1000)::float as weight,
-    (sum(ceil(weight * scale * is_held_out::integer)) / 1000)::float as held_out
-from uses join scales using (owner)
-group by row, col
+    photo,
+    hash(if(has_many_owners, owner_key, photo_id) || ' {seed}') % 4 = 0 as is_held_out
+from pool_photos
+join photo_rows using (photo_id)
+join owner_rows using (owner)
+join group_rows using (group_id)
+cross join (select count(user_id) >= {fewest_owners} as has_many_owners from owner_rows)
 """
-_USER_BAGS = """
-select row, col, (1 + ln(count(*)))::float as weight
-from photo_tags
-join vocabulary using (tag)
-join (select photo_id, row from photos join user_rows using (user_id)) using (photo_id)
-group by row, col
+_TAGGED = """
+select photo, col from photo_tags join tag_columns using (tag) join photo_rows using (photo_id)
 """
+_OWNERS = "select photo, owner from photo_rows"
 
 
 @dataclass(frozen=True)
 class Bags:
-    """Groups × tags, each in order of id."""
+    """Groups × tags and users × tags, each in order of id. The tags are those in any pool."""
 
     group_ids: pl.Series
+    user_ids: pl.Series
     tags: pl.Series
     owner_counts: np.ndarray
     """For each tag, the owners who use it in any pool."""
     weights: sparse.csr_array
     held_out: sparse.csr_array
     """The part of `weights` that a quarter of the owners gave."""
+    user_weights: sparse.csr_array
+    """From all of a user's photos, shared or not."""
 
 
 def read_bags(connection: Connection, settings: TopicSettings, seed: int) -> Bags:
@@ -91,42 +77,65 @@ def read_bags(connection: Connection, settings: TopicSettings, seed: int) -> Bag
     An owner's n photos with a tag in a group weigh 1 + ln n, and the heaviest owners are scaled
     down. In the paper's recipe they weigh n.
     """
-    is_paper = settings.recipe == "paper"
-    connection.execute(
-        _USES.format(
-            seed=seed,
-            fewest_owners=FEWEST_OWNERS_TO_HOLD_OUT,
-            use_weight="count(*)" if is_paper else "(1 + ln(count(*)))",
+    connection.execute(_NUMBERINGS)
+    group_ids, user_ids, tags = (
+        pl.DataFrame(connection.sql(query)).to_series()
+        for query in (
+            "select group_id from group_rows order by row",
+            "select user_id from owner_rows where user_id is not null order by owner",
+            "select tag from tag_columns order by col",
         )
     )
-    groups = pl.DataFrame(connection.sql("from group_rows order by row"))
-    tags = pl.DataFrame(connection.sql("from tag_columns order by col"))
     if tags.is_empty():
         raise Skipped("no photo in any group has a tag")
-    scale = "1" if is_paper else f"least(1, {HEAVIEST_OWNER} * median(total) over () / total)"
-    entries = connection.execute(_BAGS.format(scale=scale)).fetchnumpy()
-    connection.execute("drop table uses; drop table tagged; drop table pooled")
-    shape = len(groups), len(tags)
-    return Bags(
-        groups["group_id"],
-        tags["tag"],
-        tags["owner_count"].to_numpy(),
-        _matrix(entries, "weight", shape),
-        _matrix(entries, "held_out", shape),
+
+    def columns(query: str) -> Iterable[np.ndarray]:
+        return connection.execute(query).fetchnumpy().values()
+
+    photos, owners = columns(_OWNERS)
+    owners[photos] = owners.copy()
+    owner_count = int(owners.max()) + 1
+    tagged = _summing(*columns(_TAGGED), (len(owners), len(tags)))
+    rows, shared, is_held_out = columns(
+        _SHARES.format(seed=seed, fewest_owners=FEWEST_OWNERS_TO_HOLD_OUT)
     )
+    connection.execute("drop table photo_rows")
+
+    def by_owner(chosen: np.ndarray) -> sparse.csr_array:
+        return _summing(owners[chosen], chosen, (owner_count, len(owners))) @ tagged
+
+    owner_counts = np.bincount(by_owner(shared).indices, minlength=len(tags))
+    user_weights = _damped(by_owner(photos)[: len(user_ids)])
+
+    # A part is one owner's photos in one group, held out or not.
+    keys = (rows.astype(np.int64) * owner_count + owners[shared]) * 2 + is_held_out
+    keys, parts = np.unique(keys, return_inverse=True)
+    uses = _summing(parts, shared, (len(keys), len(owners))) @ tagged
+    part_rows, part_owners = np.divmod(keys // 2, owner_count)
+    scales = np.ones(len(keys))
+    if settings.recipe != "paper":
+        totals = np.bincount(part_owners, _damped(uses) @ np.ones(len(tags)))
+        heaviest = HEAVIEST_OWNER * np.median(totals[totals > 0])
+        scales = heaviest / np.maximum(totals[part_owners], heaviest)
+    shape = len(group_ids), len(keys)
+    weights, held_out = (
+        (_summing(part_rows, np.arange(len(keys)), shape, values) @ uses).sorted_indices()
+        for values in (scales, scales * (keys % 2))
+    )
+    return Bags(group_ids, user_ids, tags, owner_counts, weights, held_out, user_weights)
 
 
-def read_user_bags(connection: Connection, tags: pl.Series) -> tuple[pl.Series, sparse.csr_array]:
-    """The users, and users × these tags, from all their photos, shared or not."""
-    connection.execute(
-        "create temp table user_rows as"
-        " select user_id, (row_number() over (order by user_id) - 1)::integer as row"
-        " from (select distinct user_id from photos where user_id is not null)"
-    )
-    user_ids = pl.DataFrame(connection.sql("from user_rows order by row"))["user_id"]
-    register(connection, "vocabulary", tags.to_frame().with_row_index("col"))
-    entries = connection.execute(_USER_BAGS).fetchnumpy()
-    return user_ids, _matrix(entries, "weight", (len(user_ids), len(tags)))
+def _summing(
+    rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int], values: np.ndarray | float = 1
+) -> sparse.csr_array:
+    places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
+    return sparse.csr_array((np.full(len(rows), values, np.float32), places), shape)
+
+
+def _damped(counts: sparse.csr_array) -> sparse.csr_array:
+    """1 + ln n, in place. It is in steps of 1/1024, so that sums do not depend on their order."""
+    counts.data[:] = 1 + np.rint(1024 * np.log(counts.data)) / 1024
+    return counts
 
 
 def choose_vocabulary(connection: Connection, bags: Bags, settings: TopicSettings) -> np.ndarray:
@@ -165,9 +174,3 @@ def choose_trained(tag_counts: np.ndarray, settings: TopicSettings) -> np.ndarra
     is_trained = tag_counts >= min(ENOUGH_TAGS, float(np.median(tag_counts)) / 2)
     is_trained[np.argsort(-tag_counts, kind="stable")[MOST_TRAINED_GROUPS:]] = False
     return is_trained
-
-
-def _matrix(entries: dict, column: str, shape: tuple[int, int]) -> sparse.csr_array:
-    matrix = sparse.csr_array((entries[column], (entries["row"], entries["col"])), shape=shape)
-    matrix.eliminate_zeros()
-    return matrix

@@ -2,18 +2,13 @@
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from flickr_assets.algorithms.matching import overlap
+from flickr_assets.algorithms.threads import one_blas_thread
 from flickr_assets.algorithms.topics import fit_topics, fold_in_topics
 from flickr_assets.algorithms.topics_count import choose_topic_count
 from flickr_assets.analysis.topics import groups, labels
-from flickr_assets.analysis.topics.bags import (
-    choose_trained,
-    choose_vocabulary,
-    read_bags,
-    read_user_bags,
-)
+from flickr_assets.analysis.topics.bags import choose_trained, choose_vocabulary, read_bags
 from flickr_assets.analysis.topics.frames import distribution_rows, entries
 from flickr_assets.storage.steps import Metadata, Outcome, Plot
 from flickr_assets.storage.workspace import Workspace
@@ -26,13 +21,12 @@ def fit_model(work: Workspace) -> Outcome:
     with work.connect() as connection:
         bags = read_bags(connection, settings, seed)
         columns = choose_vocabulary(connection, bags, settings)
-        counts = bags.weights[:, columns]
-        rows = np.flatnonzero(np.diff(counts.indptr))
-        is_trained = choose_trained(np.diff(counts.indptr)[rows], settings)
-        # A tag that no trained group has would have no topic.
-        columns = columns[counts[rows[is_trained]].sum(axis=0) > 0]
-        user_ids, user_counts = read_user_bags(connection, bags.tags[columns])
     counts = bags.weights[:, columns]
+    rows = np.flatnonzero(np.diff(counts.indptr))
+    is_trained = choose_trained(np.diff(counts.indptr)[rows], settings)
+    # A tag that no trained group has would have no topic.
+    columns = columns[counts[rows[is_trained]].sum(axis=0) > 0]
+    counts, user_counts = bags.weights[:, columns], bags.user_weights[:, columns]
     has_tags = np.diff(counts.indptr)[rows] > 0
     rows, is_trained = rows[has_tags], is_trained[has_tags]
     counts, group_ids, tags = counts[rows], bags.group_ids[rows], bags.tags[columns]
@@ -40,7 +34,7 @@ def fit_model(work: Workspace) -> Outcome:
     curve: dict[int, float] = {}
     topic_count = settings.topic_count or (PAPER_TOPICS if settings.recipe == "paper" else 0)
     # One BLAS thread, so that rounding does not depend on the machine's cores.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         if not topic_count:
             held_out = bags.held_out[rows[is_trained]][:, columns]
             topic_count, curve = choose_topic_count(counts[is_trained], held_out, seed)
@@ -66,7 +60,7 @@ def fit_model(work: Workspace) -> Outcome:
             topic_overlap,
             settings.relevant_mass,
         )
-    frames["user_topics"] = distribution_rows(topic_given_user, user_ids[users])
+    frames["user_topics"] = distribution_rows(topic_given_user, bags.user_ids[users])
     frames["topic_count_curve"] = pl.DataFrame(
         {"topic_count": list(curve), "log_likelihood": list(curve.values())}
     ).with_columns(is_best=pl.Series([count == topic_count for count in curve], dtype=pl.Boolean))
