@@ -80,14 +80,10 @@ function drawMap(rows, width) {
   const most = d3.max(topics, (row) => row.prevalence);
   const radius = (row) => Math.max(9, largest * Math.sqrt(row.prevalence / most));
   const inset = largest + 16;
-  const x = d3.scaleLinear(
-    d3.extent(rows, (row) => row.map_x),
-    [inset, width - inset],
-  );
-  const y = d3.scaleLinear(
-    d3.extent(rows, (row) => row.map_y),
-    [height - inset, inset],
-  );
+  // A lone topic's groups must not be stretched across the map.
+  const extent = (axis) => d3.extent([0.25, 0.75, ...rows.map((row) => row[axis])]);
+  const x = d3.scaleLinear(extent("map_x"), [inset, width - inset]);
+  const y = d3.scaleLinear(extent("map_y"), [height - inset, inset]);
   const place = { x: (row) => x(row.map_x), y: (row) => y(row.map_y) };
   const isChosen = (row) => row.topic === currentTopic();
   const topicOf = d3.index(topics, (row) => row.topic);
@@ -149,7 +145,11 @@ function drawMap(rows, width) {
     ],
   });
   // The keyboard reaches groups through the list of experts, and through Home.
-  d3.select(svg).selectAll("a").attr("tabindex", -1).attr("aria-label", "The group's page");
+  d3.select(svg)
+    .attr("role", "group")
+    .selectAll("a")
+    .attr("tabindex", -1)
+    .attr("aria-label", "The group's page");
   return onClick(svg, (across, down) => {
     const nearest = d3.least(rows, (row) => Math.hypot(place.x(row) - across, place.y(row) - down));
     view.set({ topic: nearest.topic });

@@ -130,7 +130,10 @@ function drawStream(rows, width) {
         fontWeight: 600,
       }),
       Plot.ruleX(periods, Plot.pointerX({ x: "date", strokeDasharray: "2 3" })),
-      Plot.tip(periods, Plot.pointerX({ x: "date", title: breakdown, lineWidth: 30 })),
+      Plot.tip(
+        periods,
+        Plot.pointerX({ x: "date", title: breakdown, lineWidth: 30, lineHeight: 1.4 }),
+      ),
     ],
   });
   const chosen = (x) =>
