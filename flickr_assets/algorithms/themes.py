@@ -4,7 +4,7 @@ Lin et al., sections 4 and 5: W(r) ≈ P Λ Z(r) for each relation r, each scale
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from numbers import Integral
@@ -16,6 +16,7 @@ from flickr_assets.algorithms.em import Fit, normalised, run_em
 from flickr_assets.algorithms.modularity import best_k
 from flickr_assets.algorithms.modularity_scores import RelationScorer
 from flickr_assets.algorithms.observations import (
+    Observations,
     checked,
     checked_weights,
     entries,
@@ -29,12 +30,15 @@ from flickr_assets.algorithms.threads import one_blas_thread, thread_map
 Start = Literal["stable", "random"]
 
 _MOST_ITERATIONS = 400
-_TOLERANCE = 1e-4
+_TOLERANCE = 2e-4
+# From so good a start, more than this overshoots, and each such step costs two passes.
+_MOMENTUM = 0.4
 # Plain steps are shorter, and from a random start they first cross a plateau.
 _PLAIN_TOLERANCE = 1e-6
 # The share of each photo that starts spread over all themes, so that EM can still move it.
 _DOUBT = 0.02
 _ENTRIES_FOR_A_THREAD_A_FIT = range(20_000, 1_000_000)
+_CACHED_COLUMNS = 30_000
 
 
 @dataclass(frozen=True)
@@ -192,22 +196,32 @@ class _Group:
             count: StableStart(self.matrices, self.observations.row_masses, count, seed)
             for count in set(map(direction_count, ks))
         }
+        arranged = {count: self._arranged(start) for count, start in starts.items()}
         transposed = [scorer.matrix.T for scorer in self.scorers]
 
         def fit(k: int) -> Factorization:
             shares = starts[direction_count(k)].memberships(k) + _DOUBT / k
             profiles = np.concatenate([matrix @ shares for matrix in transposed])
-            return self._describe(
-                run_em(
-                    self.observations,
-                    shares,
-                    profiles,
-                    max_iterations=_MOST_ITERATIONS,
-                    tolerance=_TOLERANCE,
-                )
+            observations, order = arranged[direction_count(k)]
+            found = run_em(
+                observations,
+                shares[order],
+                profiles,
+                max_iterations=_MOST_ITERATIONS,
+                tolerance=_TOLERANCE,
+                momentum=_MOMENTUM,
             )
+            shares[order] = found.memberships
+            return self._describe(replace(found, memberships=shares))
 
         return fit
+
+    def _arranged(self, start: StableStart) -> tuple[Observations, np.ndarray | slice]:
+        """In a very large group, like rows side by side: they find their columns in the cache."""
+        if self.observations.column_count <= _CACHED_COLUMNS:
+            return self.observations, slice(None)
+        order = np.argsort(start.cells.indices, kind="stable")
+        return pack([matrix[order] for matrix in self.matrices]), order
 
     def fit_from_random(self, seed: int, k: int) -> Factorization:
         random, data = np.random.default_rng([seed, k]), self.observations

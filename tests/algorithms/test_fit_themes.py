@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.planted import planted_network, simulated_group
 from flickr_assets import fit_themes
+from flickr_assets.algorithms import themes
 from flickr_assets.algorithms.modularity import best_k
 from tests.algorithms import naive
 
@@ -68,6 +69,12 @@ def test_row_order_other_ks_and_matrix_formats_change_nothing(relations, start):
 
     assert np.array_equal(alone[6].memberships[order], among[6].memberships)
     assert np.array_equal(alone[6].z["tag"], among[6].z["tag"])
+
+
+def test_a_very_large_groups_order_of_work_changes_only_rounding(relations, monkeypatch):
+    plain = fit_themes(relations, [5])[5]
+    monkeypatch.setattr(themes, "_CACHED_COLUMNS", 0)
+    np.testing.assert_allclose(fit_themes(relations, [5])[5].p, plain.p, atol=1e-4)
 
 
 def test_the_input_is_left_as_it_was():

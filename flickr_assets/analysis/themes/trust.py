@@ -16,6 +16,9 @@ _MOST_SHUFFLES = 8
 # Photos drawn at random from many groups lead their shuffled copies too, and by more the more of
 # them there are. These leads lie above theirs: for the fewest photos, and for `_STRUCTURE_PHOTOS`.
 _LEAST_LEADS = (1.11, 1.19)
+# Copies of n photos differ by about 0.4 / √n, and in bursty groups by up to 1.4 / √n. A lead that
+# is larger by this much over √n needs no more copies.
+_PLAIN_MARGIN = 4.0
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,8 @@ def structure(problem: Problem, k: int, fitted: float, settings: Settings) -> St
         copies.append(modularity(sample.shuffled(random)))
         if real <= least_lead * np.mean(copies) + 1e-4:
             break
-        has_structure = len(copies) >= 3 and _chance(real, np.array(copies)) < 0.01
+        is_plain = real > (least_lead + _PLAIN_MARGIN / len(sample) ** 0.5) * max(*copies, 0.1)
+        has_structure = is_plain or (len(copies) >= 3 and _chance(real, np.array(copies)) < 0.01)
     return Structure(k, has_structure, len(sample), real, float(np.mean(copies)), len(copies))
 
 
