@@ -63,7 +63,7 @@ def structure(problem: Problem, k: int, fitted: float, settings: Settings) -> St
         return of.refit(k, settings.seed, settings.themes).modularity
 
     real, has_structure = fitted if len(sample) == len(problem) else modularity(sample), False
-    least_lead = np.interp(len(sample), (0, _STRUCTURE_PHOTOS), _LEAST_LEADS)
+    least_lead = float(np.interp(len(sample), (0, _STRUCTURE_PHOTOS), _LEAST_LEADS))
     copies: list[float] = []
     while len(copies) < _MOST_SHUFFLES and not has_structure:
         copies.append(modularity(sample.shuffled(random)))
