@@ -30,7 +30,7 @@ from flickr_assets.algorithms.threads import one_blas_thread, thread_map
 Start = Literal["stable", "random"]
 
 _MOST_ITERATIONS = 400
-_TOLERANCE = 2e-4
+_TOLERANCE = 1.5e-4
 # From so good a start, more than this overshoots, and each such step costs two passes.
 _MOMENTUM = 0.4
 # Plain steps are shorter, and from a random start they first cross a plateau.

@@ -70,6 +70,15 @@ def test_the_order_of_rows_does_not_matter():
     assert (first != second).nnz == 0
 
 
+def test_the_relation_is_the_same_whether_or_not_look_alikes_ran_first():
+    features = frame(planted(90)).reverse()
+    ids, group = features["photo_id"].sort(), Group("g", Settings(), {"visual_features": features})
+    look_alikes(group)
+    alone = fit_visual_relation(ids, features, Settings())
+    after = fit_visual_relation(ids, features, Settings(), group.shared)
+    assert group.shared and (alone.rows(ids, features) != after.rows(ids, features)).nnz == 0
+
+
 def test_photos_without_comparable_features_have_empty_rows_and_no_look_alikes():
     features = pl.concat([frame(planted(30)), frame(planted(8), space="b", first=30)])
     ids = [*features["photo_id"], "no pixels", "none either"]

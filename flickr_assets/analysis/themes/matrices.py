@@ -19,7 +19,7 @@ def feature_matrices(group: Group) -> Outcome:
     relations = build_relations(photos, settings)
     matrices = {name: matrix.values for name, matrix in relations.matrices.items()}
     weights = {name: getattr(settings.weights, name) for name in matrices}
-    if visual := fit_visual_relation(photo_ids, features, group.settings):
+    if visual := fit_visual_relation(photo_ids, features, group.settings, group.shared):
         matrices["visual"] = sparse.csr_array(visual.rows(photo_ids, features))
         weights["visual"] = visual.weight
     if not matrices:

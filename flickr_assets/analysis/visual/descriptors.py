@@ -51,8 +51,12 @@ class Descriptors:
         """The values of photos spread evenly over the ids, and so over time."""
         return self.values(np.linspace(0, len(self) - 1, min(len(self), SAMPLE_SIZE)).astype(int))
 
-    def embedding(self, seed: int) -> Embedding:
-        return fit_embedding(self.sample, self.space.startswith(BUILT_IN), seed)
+    def embedding(self, seed: int, shared: dict | None = None) -> Embedding:
+        """Steps that embed all of one group's photos pass `Group.shared`, and so fit it once."""
+        shared = {} if shared is None else shared
+        if Embedding not in shared:
+            shared[Embedding] = fit_embedding(self.sample, self.space.startswith(BUILT_IN), seed)
+        return shared[Embedding]
 
     def map(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Apply a function of rows to all the values, without ever copying them all."""

@@ -22,7 +22,7 @@ def look_alikes(group: Group) -> Outcome:
     features, count = group["visual_features"], group.settings.visual.look_alikes
     photos = Descriptors.of(features["photo_id"], features)
     with one_blas_thread():
-        embedding = _embedding(photos, group.settings.seed)
+        embedding = _embedding(photos, group.settings.seed, group.shared)
         if embedding is None:
             raise Skipped(f"fewer than {FEWEST_PHOTOS} photos have pixels or vectors that differ")
         points = photos.map(embedding)
@@ -78,10 +78,10 @@ def nearest_photos(
     return places, similarities
 
 
-def _embedding(photos: Descriptors, seed: int) -> Embedding | None:
+def _embedding(photos: Descriptors, seed: int, shared: dict | None = None) -> Embedding | None:
     if len(photos) < FEWEST_PHOTOS:
         return None
-    embedding = photos.embedding(seed)
+    embedding = photos.embedding(seed, shared)
     return embedding if embedding.axes.size else None
 
 

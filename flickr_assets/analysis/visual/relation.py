@@ -31,9 +31,8 @@ class Anchors:
     ties: int
 
     @classmethod
-    def of(cls, photos: Descriptors, seed: int) -> "Anchors":
+    def of(cls, photos: Descriptors, embedding: Embedding) -> "Anchors":
         """In a small group every photo is an anchor, which gives the nearest-neighbour graph."""
-        embedding = photos.embedding(seed).evened()
         points = embedding(photos.sample)
         if len(points) > MOST_ANCHORS:
             return cls(embedding, centres(points, MOST_ANCHORS, rounds=3), TIES_TO_CENTRES)
@@ -85,7 +84,7 @@ class VisualRelation:
 
 
 def fit_visual_relation(
-    photo_ids: Ids, features: pl.DataFrame, settings: Settings
+    photo_ids: Ids, features: pl.DataFrame, settings: Settings, shared: dict | None = None
 ) -> VisualRelation | None:
     """The relation of these photos. None if it is turned off, or their features say nothing."""
     photos = Descriptors.of(photo_ids, features)
@@ -99,4 +98,5 @@ def fit_visual_relation(
         return VisualRelation(photos.space, Logistic(Scaling.of(sample)), weight)
     boost = min(max(SMALL_GROUP / len(photo_ids), 1), MOST_BOOST)
     with one_blas_thread():
-        return VisualRelation(photos.space, Anchors.of(photos, settings.seed), weight * boost)
+        anchors = Anchors.of(photos, photos.embedding(settings.seed, shared).evened())
+    return VisualRelation(photos.space, anchors, weight * boost)
