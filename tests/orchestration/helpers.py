@@ -1,9 +1,15 @@
-"""A few small, uneven groups, as files."""
+"""A few small, uneven groups as files, and a Dask cluster on loopback."""
 
 import random
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
+
+from distributed import Client
 
 from flickr_assets.importers.store import import_files
-from tests.helpers import write_csv, write_settings
+from tests.helpers import free_port, write_csv, write_settings
 
 SUBJECTS = [
     ["sea", "wave", "sand", "gull"],
@@ -34,3 +40,24 @@ def import_groups(folder, directory, **groups):
 
 def computed(events):
     return {(event.result.asset, event.result.group_id) for event in events}
+
+
+@contextmanager
+def dask_cluster(directory, worker_count, environment=None):
+    """A scheduler's address, a client, and the worker processes, which run in an empty folder."""
+    port = free_port()
+    address, elsewhere = f"tcp://127.0.0.1:{port}", tempfile.mkdtemp(dir=directory)
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    worker = ["worker", address, "--nthreads", "1", "--no-nanny", *local]
+    with ExitStack() as stack:
+        processes = []
+        for arguments in (["scheduler", "--port", str(port), *local], *[worker] * worker_count):
+            line = [sys.executable, "-m", "dask", *arguments]
+            process = subprocess.Popen(
+                line, cwd=elsewhere, env=environment, stderr=subprocess.DEVNULL
+            )
+            processes.append(stack.enter_context(process))
+            stack.callback(process.kill)
+        with Client(address, timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(worker_count, timeout=60)
+            yield address, client, processes[1:]

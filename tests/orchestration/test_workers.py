@@ -1,14 +1,11 @@
 """Local workers, and a real Dask cluster on loopback."""
 
 import os
-import subprocess
-import sys
 import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
-from distributed import Client
 
 from flickr_assets.errors import UserError
 from flickr_assets.orchestration import cluster
@@ -16,7 +13,7 @@ from flickr_assets.orchestration.workers import Workers
 from flickr_assets.settings.running import ComputeSettings
 from flickr_assets.storage.folder import DataFolder
 from tests.helpers import build, free_port, query
-from tests.orchestration.helpers import import_groups, themed_rows
+from tests.orchestration.helpers import dask_cluster, import_groups, themed_rows
 
 RESULTS = ("factorizations", "theme_photos", "tag_prediction_metrics", "visual_features")
 
@@ -53,21 +50,8 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
 
 @pytest.fixture
 def dask(tmp_path):
-    """A scheduler's address, and its two worker processes, which run in an empty directory."""
-    port = free_port()
-    address, elsewhere = f"tcp://127.0.0.1:{port}", tmp_path / "elsewhere"
-    elsewhere.mkdir()
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    worker = ["worker", address, "--nthreads", "1", "--no-nanny", *local]
-    with ExitStack() as stack:
-        processes = []
-        for arguments in (["scheduler", "--port", str(port), *local], worker, worker):
-            line = [sys.executable, "-m", "dask", *arguments]
-            processes.append(stack.enter_context(subprocess.Popen(line, cwd=elsewhere)))
-            stack.callback(processes[-1].kill)
-        with Client(address, timeout=60, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-            yield address, client, processes[1:]
+    with dask_cluster(tmp_path, 2) as started:
+        yield started
 
 
 def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(dask, tmp_path):
