@@ -17,14 +17,25 @@ def demo_site(demo_folder, tmp_path_factory):
     return out
 
 
-@pytest.fixture
-def reader(browser):
-    """Fails the test on a console error, a dialog, or a request that leaves the site."""
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+@pytest.fixture(scope="session")
+def shared_reader(browser):
+    """One tab for all tests, since starting one costs more than most of them."""
+    with browser.new_context() as context:
         context.set_default_timeout(60_000)
-        made = Reader(context.new_page())
-        yield made
-    assert (made.problems, made.outside) == ([], [])
+        yield Reader(context.new_page())
+
+
+@pytest.fixture
+def reader(shared_reader):
+    """Fails the test on a console error, a dialog, or a request that leaves the site."""
+    page = shared_reader.page
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.emulate_media(color_scheme="light")
+    shared_reader.problems, shared_reader.outside = [], []
+    yield shared_reader
+    page.goto("about:blank")
+    page.unroute_all()
+    assert (shared_reader.problems, shared_reader.outside) == ([], [])
 
 
 def odd_rows():

@@ -42,7 +42,9 @@ class Reader:
     def open(self, base, name):
         """`base` is a site's folder or a server's address."""
         self.base = base if isinstance(base, str) else f"{base.as_uri()}/"
-        self.page.goto("about:blank")
+        # Otherwise an address that differs only in its fragment would not load the page anew.
+        if self.page.url.partition("#")[0] == self.base + name.partition("#")[0]:
+            self.page.goto("about:blank")
         self.page.goto(self.base + name)
         return self.settled()
 

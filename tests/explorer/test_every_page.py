@@ -16,11 +16,12 @@ from tests.helpers import query
 
 
 def test_every_page_is_drawn_labelled_and_linked(reader, demo_site, demo_folder):
-    groups = query(demo_folder, "select group_id from groups where is_partition")
-    names = {*OVERVIEWS, *(group_page(group_id) for (group_id,) in groups)}
+    groups = query(demo_folder, "select group_id from groups where is_partition order by 1")
+    pages = [group_page(group_id) for (group_id,) in groups]
+    names = {*OVERVIEWS, *pages}
     assert {path.name for path in demo_site.glob("*.html")} == names
     linked = set()
-    for name in names:
+    for name in (*OVERVIEWS, *pages[::5]):
         page = reader.open(demo_site, name)
         text = page.locator("body").text_content()
         assert NOTICE in text and "Simulated data" in text

@@ -65,6 +65,7 @@ def test_without_pixels_the_stored_url_is_tried_and_leaves_a_gap(reader, odd_sit
     frame.get_by_text("No image").wait_for()
     assert frame.bounding_box()["height"] > 50
     assert reader.outside and all("//images.invalid/" in url for url in reader.outside)
+    page.goto("about:blank")
     reader.outside.clear()
 
 

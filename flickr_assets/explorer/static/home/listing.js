@@ -17,12 +17,7 @@ const COLUMNS = {
 function listingSection() {
   const groups = tables.groups.rows;
   const topics = d3.group(tables.main_topics.rows, (row) => row.group_id);
-  for (const group of groups) {
-    group._topics = topics.get(group.group_id) ?? [];
-    group._text = [group.name, group.group_id, ...group._topics.map(({ label }) => label)]
-      .join("\n")
-      .toLowerCase();
-  }
+  for (const group of groups) group._topics = topics.get(group.group_id) ?? [];
   const analysed = groups.filter((group) => group.is_partition).length;
   const kinds = [
     ["analysed", `Analysed (${whole(analysed)})`],
@@ -74,9 +69,16 @@ function sorted(groups) {
   return known.concat(groups.filter((group) => key(group) == null));
 }
 
+function filterText(group) {
+  const labels = () => group._topics.map(({ label }) => label);
+  return (group._text ??= [group.name, group.group_id, ...labels()].join("\n").toLowerCase());
+}
+
 function listingPage(all) {
-  const wanted = (view.get("filter") ?? "").toLowerCase().split(/\s+/);
-  const groups = sorted(all.filter((group) => wanted.every((word) => group._text.includes(word))));
+  const wanted = (view.get("filter") ?? "").toLowerCase().match(/\S+/g) ?? [];
+  const groups = sorted(
+    all.filter((group) => wanted.every((word) => filterText(group).includes(word))),
+  );
   if (!groups.length)
     return note(
       all.length
