@@ -9,14 +9,17 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from flickr_assets.algorithms.em import fold_in, normalised, run_em
 from flickr_assets.algorithms.observations import checked, entries, pack
 from flickr_assets.algorithms.reduction import reduce
+from flickr_assets.algorithms.threads import one_blas_thread
+from flickr_assets.algorithms.topics_ward import clusters_after, ward_merges
 
-_SAMPLED_GROUPS = 400
+# Full bags repay a larger sample. Among thin ones it only finds clusters of one or two groups.
+_FEWEST_SAMPLED, _MOST_SAMPLED = 400, 1000
+_MOMENTUM = 0.6
+_TOLERANCE = 2e-4
 # How much a group's start favours the clusters that it is most like.
 _SHARPNESS = 4
 
@@ -43,16 +46,24 @@ def fit_topics(
     seed: int = 0,
     *,
     max_iterations: int = 200,
-    tolerance: float = 1e-4,
+    tolerance: float | None = None,
 ) -> Topics:
     """Fit topics to groups × tags counts (SciPy sparse or NumPy).
 
     The same counts and seed give the same topics, whatever the order of the rows. Fitting stops
-    once iterations lower the divergence by less than `tolerance` times its value.
+    once iterations lower the divergence by less than `tolerance` times its value. By default that
+    is 0.0002 for each parameter per non-zero count, and at least 0.0001: the more parameters, the
+    sooner further gains are only noise.
     """
     if not isinstance(n_topics, Integral) or n_topics < 1:
         raise ValueError(f"n_topics must be a whole number of 1 or more, not {n_topics!r}.")
-    return Corpus(counts, seed).fit(n_topics, max_iterations, tolerance)
+    with one_blas_thread():
+        corpus = Corpus(counts, seed)
+        parameters_an_entry = n_topics / corpus.fullness
+        if tolerance is None:
+            tolerance = _TOLERANCE * max(parameters_an_entry, 0.5)
+        spare = n_topics // 4 + 1 if parameters_an_entry < 2 else 0
+        return corpus.fit(n_topics, max_iterations, tolerance, spare)
 
 
 def fold_in_topics(tag_given_topic: np.ndarray, counts: Any) -> np.ndarray:
@@ -81,18 +92,24 @@ class Corpus:
         np.sqrt(self._roots.data, out=self._roots.data)
 
         draws = np.random.default_rng(seed).exponential(size=len(masses)) / masses
-        self._sample = np.argsort(draws)[:_SAMPLED_GROUPS]
+        self.fullness: float = self._counts.nnz / sum(self._counts.shape)
+        size = int(np.clip(10 * self.fullness, _FEWEST_SAMPLED, _MOST_SAMPLED))
+        self._sample = np.argsort(draws)[:size]
         roots = self._roots[self._sample]
-        hellinger = np.sqrt(np.maximum(1 - (roots @ roots.T).toarray(), 0))
-        distances = squareform(hellinger, checks=False)
-        self._tree = linkage(distances, "ward") if distances.size else None
+        # A light group stands for the others like it that were not drawn.
+        least = 1 / draws[self._sample[-1]] if size < len(masses) else 0
+        hellinger = np.maximum(1 - (roots @ roots.T).toarray(), 0)
+        self._merges = ward_merges(hellinger, np.maximum(masses[self._sample], least))
 
-    def fit(self, n_topics: int, max_iterations: int, tolerance: float) -> Topics:
+    def fit(self, n_topics: int, max_iterations: int, tolerance: float, spare: int = 0) -> Topics:
+        """With `spare` more topics at the start, fewer true ones end up sharing a topic."""
+        start = self._start(n_topics + spare)
         fit = run_em(
             self._observations,
-            *self._start(n_topics),
+            *(self._merged(*start, n_topics) if spare else start),
             max_iterations=max_iterations,
             tolerance=tolerance,
+            momentum=_MOMENTUM,
         )
         prevalence = normalised(self._observations.row_masses @ fit.memberships, axis=0)
         order = np.argsort(-prevalence, kind="stable")
@@ -109,10 +126,19 @@ class Corpus:
             fit.converged,
         )
 
+    def _merged(
+        self, memberships: np.ndarray, profiles: np.ndarray, n_topics: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Fit briefly, and then join the topics that are most alike."""
+        data = self._observations
+        fit = run_em(data, memberships, profiles, max_iterations=10, momentum=_MOMENTUM)
+        prevalence, roots = data.row_masses @ fit.memberships, np.sqrt(fit.profiles)
+        merges = ward_merges(np.maximum(1 - roots.T @ roots, 0), prevalence)
+        joining = np.eye(n_topics, dtype=np.float32)[clusters_after(merges, n_topics)]
+        return fit.memberships @ joining + 1e-3 / n_topics, fit.profiles * prevalence @ joining
+
     def _start(self, n_topics: int) -> tuple[np.ndarray, np.ndarray]:
-        clusters = np.zeros(1, int)
-        if self._tree is not None:
-            clusters = fcluster(self._tree, n_topics, "maxclust") - 1
+        clusters = clusters_after(self._merges, n_topics)
         # With fewer clusters than topics, some start two, which the jitter then parts.
         is_member = clusters[:, None] == np.arange(n_topics) % (clusters.max() + 1)
         centres = self._counts[self._sample].T @ is_member.astype(np.float32)

@@ -3,11 +3,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse, special
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import cdist
 
 from flickr_assets import fit_topics
 from flickr_assets.algorithms.topics import fold_in_topics
 from flickr_assets.algorithms.topics_count import choose_topic_count
 from flickr_assets.algorithms.topics_likeness import largest_in_rows, place_topics
+from flickr_assets.algorithms.topics_ward import clusters_after, ward_merges
 
 
 def planted(topic_count, groups=120, seed=0):
@@ -107,3 +110,25 @@ def test_the_map_keeps_alike_topics_close_and_others_apart():
     distances = np.linalg.norm(places[:, None] - places, axis=2) + np.eye(6)
     assert np.unravel_index(distances.argmin(), (6, 6)) == (1, 4)
     assert distances.min() > 0.05
+
+
+def test_a_few_heavy_groups_each_keep_a_topic_among_many_light_ones():
+    random = np.random.default_rng(0)
+    counts = random.poisson(0.02, (300, 400)).astype(float)
+    for heavy in range(8):
+        counts[heavy, 10 * heavy : 10 * heavy + 30] += 1000
+    fitted = fit_topics(counts, n_topics=8)
+    assert sorted(fitted.topic_given_group[:8].argmax(axis=1)) == list(range(8))
+    assert fitted.topic_given_group[:8].max(axis=1).min() > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_weighted_ward_agrees_with_scipy_on_repeated_points(seed):
+    random = np.random.default_rng(seed)
+    points, weights = random.normal(size=(30, 3)), random.integers(1, 6, 30)
+    merges = ward_merges(cdist(points, points, "sqeuclidean"), weights)
+    tree = linkage(points.repeat(weights, axis=0), "ward")
+    for count in (1, 2, 7, 20):
+        found = clusters_after(merges, count).repeat(weights)
+        assert len({*zip(found, fcluster(tree, count, "maxclust"), strict=True)}) == count
+        assert found.max() == count - 1

@@ -25,7 +25,7 @@ from flickr_assets.settings import Settings
 from flickr_assets.storage.steps import Group, Metadata, Outcome
 
 _KEY = ("split", "train_share", "method")
-_EXAMPLES = 600
+_EXAMPLES = 400
 
 
 @dataclass(frozen=True)

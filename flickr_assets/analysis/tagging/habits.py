@@ -36,16 +36,21 @@ class Habits:
         self._tag_numbers, self._width = tag_numbers, width
 
     def shares(
-        self, photos: Photos, settings: np.ndarray, tags: np.ndarray, usual: np.ndarray | float
+        self,
+        photos: Photos,
+        settings: np.ndarray,
+        tags: np.ndarray,
+        is_own: np.ndarray,
+        usual: np.ndarray | float,
     ) -> np.ndarray:
         """Photos × tags: the share of others' photos in that setting with the tag, or in a
-        setting of few photos, nearly the `usual` share."""
+        setting of few photos, nearly the `usual` share. `is_own` marks the tags that the
+        photo's owner has ever used."""
         keys = photos.owner << _SETTING_BITS | settings
         rows = np.searchsorted(self._keys, keys)
         rows[np.append(self._keys, -1)[rows] != keys] = len(self._keys)
         settings = np.minimum(settings, len(self._totals) - 1)
         uses = self._uses[settings[:, None] * self._width + self._tag_numbers[tags]]
-        has_own = rows < len(self._keys)
-        uses[has_own] -= entries(self._own, rows[has_own, None], tags[has_own])
+        uses[is_own] -= entries(self._own, rows[np.nonzero(is_own)[0]], tags[is_own])
         totals = self._totals[settings] - self._weights[rows] + _DOUBT
         return ((np.maximum(uses, 0) + _DOUBT * usual) / totals[:, None]).astype(np.float32)

@@ -11,7 +11,7 @@ from flickr_assets.analysis.tagging.habits import Habits
 from flickr_assets.analysis.tagging.neighbours import Terms, as_voters, own_photos
 from flickr_assets.analysis.tagging.photos import Catalogue, Photos
 
-_LOOK_ALIKES = 24
+_LOOK_ALIKES = 16
 _ERAS = 4
 
 

@@ -14,6 +14,8 @@ from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors
 from flickr_assets.errors import Skipped
 
 DAY = 86_400
+# Photos that decide what resemblance is.
+_LOOK_SAMPLE = 400
 CLOCKS = ("uploaded_at", "added_at", "taken_at")
 
 
@@ -125,8 +127,9 @@ def _looks(photo_ids: pl.Series, known_count: int, features: pl.DataFrame) -> np
     known = Descriptors.of(photo_ids[:known_count], features)
     if len(known) < FEWEST_PHOTOS:
         return np.zeros((len(photo_ids), 0), np.float32)
+    sample = photo_ids[known.places[:: len(known) // _LOOK_SAMPLE + 1]]
     described = Descriptors.of(photo_ids, features, known.space)
-    points = described.map(known.embedding(0))
+    points = described.map(Descriptors.of(sample, features).embedding(0))
     looks = np.zeros((len(photo_ids), points.shape[1]), np.float32)
     looks[described.places] = points
     return looks

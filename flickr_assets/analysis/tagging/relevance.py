@@ -65,14 +65,15 @@ def relevance_signals(
     # A photo's theme is that of the photos it most resembles.
     resembling = likeliest + looks + 0.01 * voters["others_by_title"]
     themes = top_columns(resembling @ memory.themes, 1)[:, 0]
-    settings = memory.settings(photos, themes)
-    usual = memory.habits["all"].shares(photos, settings.pop("all"), candidates, 0)
-    shares = {
-        name: memory.habits[name].shares(photos, settings[name], candidates, usual)
-        for name in settings
-    }
     owners = memory.owner_rows(photos)[:, None]
     users = memory.uses.besides(owners, candidates).astype(np.float32)
+    is_own = users < memory.uses.counts[candidates]
+    settings = memory.settings(photos, themes)
+    usual = memory.habits["all"].shares(photos, settings.pop("all"), candidates, is_own, 0)
+    shares = {
+        name: memory.habits[name].shares(photos, settings[name], candidates, is_own, usual)
+        for name in settings
+    }
     untagged = np.zeros(candidates.shape, np.float32)
     titled_at = owners[np.nonzero(in_title)[0], 0], candidates[in_title]
     titles = memory.titles.besides(*titled_at)
@@ -177,27 +178,34 @@ def _candidates(
     phrases.data = (0.1 * is_wordy + 0.2 * is_tag).astype(np.float32)
     phrases.data[~is_tag] /= np.maximum(catalogue.lengths[phrases.indices[~is_tag]] / 10, 1)
     parts = [
-        as_voters(popular, shares + 1e-6, width),
-        phrases,
-        0.3 * photos.elsewhere,
-        0.1 * (photos.names + inflected + one_hot(photos.year, width)),
-        *(_strong(votes[name], weight) for name, weight in _PROMISES.items() if name in votes),
+        (as_voters(popular, shares + 1e-6, width), 1, 0),
+        (phrases, 1, 0),
+        *((some, 0.1, 0) for some in (photos.names, inflected, one_hot(photos.year, width))),
+        (photos.elsewhere, 0.3, 0),
+        (photos.tags, -100, -np.inf),
+        *((votes[name], _PROMISES[name], _LEAST_PROMISE) for name in _PROMISES if name in votes),
     ]
     if "own_likely" in votes:
-        parts.append(votes["own_likely"].sqrt())
-    promise = sum(parts[1:], parts[0])
-    if photos.tags.nnz:
-        promise = promise - 100 * photos.tags
-    promise.data[promise.data < 0] = 0
-    promise.eliminate_zeros()
-    return top_columns(promise, CANDIDATES)
+        parts.append((votes["own_likely"].sqrt(), 1, 0))
+    return top_columns(_summed(parts), CANDIDATES)
 
 
-def _strong(votes: sparse.csr_array, weight: float) -> sparse.csr_array:
-    strong = votes * weight
-    strong.data[strong.data < _LEAST_PROMISE] = 0
-    strong.eliminate_zeros()
-    return strong
+def _summed(parts: list[tuple[sparse.csr_array, float, float]]) -> sparse.csr_array:
+    """The positive sums of matrices × weights, leaving out each one's terms up to its floor."""
+    found = []
+    for matrix, weight, floor in parts:
+        terms = np.float32(weight) * matrix.data
+        kept = np.flatnonzero(terms > floor)
+        found.append((row_numbers(matrix)[kept], matrix.indices[kept], terms[kept]))
+    rows, columns, terms = map(np.concatenate, zip(*found, strict=True))
+    height, width = parts[0][0].shape
+    cells = rows * width + columns
+    order = np.argsort(cells, kind="stable")
+    firsts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+    sums = np.add.reduceat(terms[order], firsts)
+    kept = order[firsts[sums > 0]]
+    starts = np.searchsorted(rows[kept], np.arange(height + 1))
+    return sparse.csr_array((sums[sums > 0], columns[kept], starts), (height, width))
 
 
 class _Reader:

@@ -8,7 +8,8 @@ from flickr_assets.analysis.tagging.photos import encode, most_telling
 from flickr_assets.analysis.tagging.ranker import fit_ranker
 from flickr_assets.storage.steps import Group, Outcome
 
-_EXAMPLES = 1200
+# One example for two photos, since more only repeat the same owners.
+_FEWEST_EXAMPLES, _MOST_EXAMPLES = 600, 1500
 
 
 def tag_ranker(group: Group) -> Outcome:
@@ -16,7 +17,8 @@ def tag_ranker(group: Group) -> Outcome:
     frame = frame.join(_strongest_themes(group), "photo_id", "left", maintain_order="left")
     with one_blas_thread():
         memory = Memory(*encode(frame, group["visual_features"]))
-        ranker = fit_ranker(memory, group.settings.seed, _EXAMPLES)
+        count = min(max(len(frame) // 2, _FEWEST_EXAMPLES), _MOST_EXAMPLES)
+        ranker = fit_ranker(memory, group.settings.seed, count)
     frames = {
         "tag_ranker_weights": ranker.to_frame(),
         "tag_ranker_photos": frame.select("photo_id", "theme"),

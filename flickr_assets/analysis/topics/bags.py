@@ -1,7 +1,7 @@
 """Bags of tags: what a use of a tag weighs, and which tags and groups the topics are fitted on."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -89,20 +89,20 @@ def read_bags(connection: Connection, settings: TopicSettings, seed: int) -> Bag
     if tags.is_empty():
         raise Skipped("no photo in any group has a tag")
 
-    def columns(query: str) -> Iterable[np.ndarray]:
+    def columns(query: str) -> Any:
         return connection.execute(query).fetchnumpy().values()
 
     photos, owners = columns(_OWNERS)
     owners[photos] = owners.copy()
     owner_count = int(owners.max()) + 1
-    tagged = _summing(*columns(_TAGGED), (len(owners), len(tags)))
+    tagged = _summing(*columns(_TAGGED), shape=(len(owners), len(tags)))
     rows, shared, is_held_out = columns(
         _SHARES.format(seed=seed, fewest_owners=FEWEST_OWNERS_TO_HOLD_OUT)
     )
     connection.execute("drop table photo_rows")
 
     def by_owner(chosen: np.ndarray) -> sparse.csr_array:
-        return _summing(owners[chosen], chosen, (owner_count, len(owners))) @ tagged
+        return _summing(owners[chosen], chosen, shape=(owner_count, len(owners))) @ tagged
 
     owner_counts = np.bincount(by_owner(shared).indices, minlength=len(tags))
     user_weights = _damped(by_owner(photos)[: len(user_ids)])
@@ -110,7 +110,7 @@ def read_bags(connection: Connection, settings: TopicSettings, seed: int) -> Bag
     # A part is one owner's photos in one group, held out or not.
     keys = (rows.astype(np.int64) * owner_count + owners[shared]) * 2 + is_held_out
     keys, parts = np.unique(keys, return_inverse=True)
-    uses = _summing(parts, shared, (len(keys), len(owners))) @ tagged
+    uses = _summing(parts, shared, shape=(len(keys), len(owners))) @ tagged
     part_rows, part_owners = np.divmod(keys // 2, owner_count)
     scales = np.ones(len(keys))
     if settings.recipe != "paper":
@@ -119,14 +119,16 @@ def read_bags(connection: Connection, settings: TopicSettings, seed: int) -> Bag
         scales = heaviest / np.maximum(totals[part_owners], heaviest)
     shape = len(group_ids), len(keys)
     weights, held_out = (
-        (_summing(part_rows, np.arange(len(keys)), shape, values) @ uses).sorted_indices()
+        (
+            _summing(part_rows, np.arange(len(keys)), shape=shape, values=values) @ uses
+        ).sorted_indices()
         for values in (scales, scales * (keys % 2))
     )
     return Bags(group_ids, user_ids, tags, owner_counts, weights, held_out, user_weights)
 
 
 def _summing(
-    rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int], values: np.ndarray | float = 1
+    rows: np.ndarray, columns: np.ndarray, *, shape: tuple[int, int], values: np.ndarray | float = 1
 ) -> sparse.csr_array:
     places = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
     return sparse.csr_array((np.full(len(rows), values, np.float32), places), shape)
