@@ -1,5 +1,6 @@
 """Draws the site's files from the warehouse."""
 
+import secrets
 from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -13,7 +14,7 @@ from flickr_assets.explorer.links import group_page
 from flickr_assets.explorer.pages import GROUP, HOME, OVERVIEWS, PACKAGE, Page
 from flickr_assets.explorer.pictures import Pictures
 from flickr_assets.explorer.publishing import publish
-from flickr_assets.storage.database import Connection, literal, open_warehouse
+from flickr_assets.storage.database import MEMORY_LIMIT, Connection, literal, open_warehouse
 from flickr_assets.storage.files import text_digest
 from flickr_assets.storage.folder import DataFolder
 
@@ -26,7 +27,7 @@ def write_static_site(
 ) -> dict[str, Path]:
     """Write a site that needs nothing else. Returns its files by name."""
     pictures = Pictures(folder, is_published=True)
-    with open_warehouse(folder) as warehouse:
+    with _opened(folder) as warehouse:
         if not include_private:
             _refuse_private(warehouse)
 
@@ -40,9 +41,17 @@ def write_static_site(
 def write_served_site(folder: DataFolder) -> dict[str, Path]:
     """Write the folder's own site. Returns its files by name; images stay where they are kept."""
     pictures = Pictures(folder, is_published=False)
-    with open_warehouse(folder) as warehouse:
+    with _opened(folder) as warehouse:
         written = publish(folder.site, _Site(warehouse, pictures).files())
     return written | pictures.files
+
+
+def _opened(folder: DataFolder) -> Connection:
+    """The warehouse, with bounded memory. What spills goes where a purge will find it."""
+    return open_warehouse(folder).execute(
+        f"set memory_limit = {literal(MEMORY_LIMIT)}; set enable_progress_bar = false;"
+        f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))}"
+    )
 
 
 def _refuse_private(warehouse: Connection) -> None:
@@ -60,7 +69,6 @@ class _Site:
     def __init__(self, warehouse: Connection, pictures: Pictures) -> None:
         self._warehouse = warehouse
         self._pictures = pictures
-        warehouse.execute("set enable_progress_bar = false")
         analysed = "select group_id, name from groups where is_partition order by group_id"
         self._names = dict(warehouse.execute(analysed).fetchall())
         self._pages = {group_id: group_page(group_id) for group_id in self._names}

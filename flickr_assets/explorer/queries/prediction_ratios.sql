@@ -1,5 +1,5 @@
--- Each method against the baseline, on the groups that have both.
 with scores as (
+    -- Each method against the baseline, on the groups that have both.
     from tag_prediction_metrics unpivot (score for metric in (s_at_10, p_at_10, mrr, ndcg))
 ),
 baselines as (

@@ -1,5 +1,5 @@
--- The paper's values are tables 2 and 3 of Lin et al., on their own 120 groups.
 with paper (split, train_share, method, s_at_10, p_at_10, mrr, ndcg) as (
+    -- The paper's values are tables 2 and 3 of Lin et al., on their own 120 groups.
     values
         ('random', 0.7, 'Features', 0.320, 0.050, 0.213, 0.077),
         ('random', 0.7, 'Tags', 0.712, 0.178, 0.566, 0.300),

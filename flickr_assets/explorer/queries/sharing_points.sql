@@ -1,5 +1,5 @@
--- Points that agree in their first two digits are merged.
 select
+    -- Points that agree in their first two digits are merged.
     figure, basis,
     round(x, 1 - floor(log10(greatest(x, 0.1)))::integer) as x,
     round(y, 1 - floor(log10(greatest(y, 0.1)))::integer) as y,

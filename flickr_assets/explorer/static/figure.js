@@ -20,8 +20,9 @@ function figure({ title, reading, table, draw, controls, watch = [] }) {
   }
   drawings.set(body, { redraw });
   view.watch(watch, () => {
-    fill(heading, now(title));
-    fill(sentence, now(reading));
+    // Text that is set again is laid out again, even if it is the same.
+    if (heading.textContent !== now(title)) heading.textContent = now(title);
+    if (sentence.textContent !== now(reading)) sentence.textContent = now(reading);
     showSource();
     if (body.isConnected) requestDrawing(body);
   });

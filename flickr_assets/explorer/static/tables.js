@@ -10,8 +10,10 @@ class Table {
 
   /** The rows with these values. The SQL gains the same conditions. */
   where(values) {
-    const pairs = Object.entries(values);
-    const rows = this.rows.filter((row) => pairs.every(([name, value]) => row[name] === value));
+    let { rows } = this;
+    for (const [name, value] of Object.entries(values)) {
+      rows = rows.filter((row) => row[name] === value);
+    }
     return new Table(this.name, this.query, { ...this.conditions, ...values }, this.columns, rows);
   }
 

@@ -109,7 +109,7 @@ function drawStream(rows, width) {
     x: { ...X_AXIS, type: "utc", domain, label: null, grid: true, ticks: width / 130 },
     y: { axis: null, domain: [-reach, reach] },
     marks: [
-      Plot.areaY(bands.flat(), {
+      Plot.areaY(bands.flatMap(withoutEmptyStretches), {
         x: "date",
         y1: "bottom",
         y2: "top",
@@ -142,6 +142,11 @@ function drawStream(rows, width) {
       d3.least(periods, ({ date }) => Math.abs(svg.scale("x").apply(date) - x)).start,
     );
   return [onClick(svg, chosen), themeLegend()];
+}
+
+/** Most themes are empty most of the time, and drawing that would only take longer. */
+function withoutEmptyStretches(band) {
+  return band.filter((cell, place) => cell.size || band[place - 1]?.size || band[place + 1]?.size);
 }
 
 /** Each band's name where it has most room, or else its letter, or else nothing. */

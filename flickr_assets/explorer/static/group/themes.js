@@ -17,7 +17,8 @@ const PERIODS = {
 const CLOCKS = { uploaded: "upload date", added: "date added to the pool", taken: "date taken" };
 
 const theGroup = () => tables.group.rows[0];
-const allKs = () => [...new Set(tables.themes.rows.map((theme) => theme.k))];
+let knownKs;
+const allKs = () => (knownKs ??= [...new Set(tables.themes.rows.map((theme) => theme.k))]);
 const currentK = () => view.among("k", [theGroup().best_k, ...allKs()]);
 const setK = (k, options) =>
   allKs().includes(k) && view.set({ k: k === theGroup().best_k ? null : k }, options);
