@@ -52,6 +52,13 @@ _HIDDEN = f"""
         union select tag from tag_uses join known_names using (user_id)
             where length(name) >= {_SHORTEST_NAME} and contains(tag, name)
     ) anti join (from tag_counts where owner_count >= {_COMMON_WORD_OWNERS}) using (tag)
+    -- A tag that one person uses, and that holds a word of their name.
+    union select tag from tag_uses semi join (from tag_counts where owner_count = 1) using (tag)
+        join (
+            select user_id, unnest(string_split_regex(lower(user_name), '[{_SEPARATORS}]')) as word
+            from users
+        ) using (user_id)
+        where length(word) >= {_SHORTEST_NAME} and contains(tag, word)
     union select tag from tag_counts where owner_count < $min_owners or not (is_public or $private)
 """
 # A file or a group may be named after one of its owners, or split off by their id.

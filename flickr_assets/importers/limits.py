@@ -15,7 +15,11 @@ UNPACKED_RATIO = 200
 
 # Rows that DuckDB cannot read from the file itself pass through the disk in pieces of this size.
 CHUNK_BYTES = 64 * MEGABYTE
+# Repeated ids are sought among this many at a time.
+IDS_AT_ONCE = 2_000_000
 DUCKDB_MEMORY = "400MB"
+# A copy uses far less, but with a lower limit DuckDB copies a wide table on one thread.
+COPY_MEMORY = "1200MB"
 
 
 def unpacked_limit(packed_bytes: int) -> int:

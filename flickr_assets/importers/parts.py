@@ -35,11 +35,13 @@ def write_part(connection: Connection, found: Import, table: str, reason: str) -
         for position in range(len(found.header))
     )
     draft = found.directory / "draft"
+    connection.execute(f"set memory_limit = '{limits.COPY_MEMORY}'")
     connection.execute(
         f"copy (select {cells}, reason as left_out"
-        f" from (select *, {reason} as reason from {table}))"
-        f" to {literal(draft)} (format parquet, row_group_size 32768, use_tmp_file false)"
+        f" from (select *, {reason} as reason from {table})) to {literal(draft)}"
+        " (format parquet, row_group_size 32768, write_bloom_filter false, use_tmp_file false)"
     )
+    connection.execute(f"set memory_limit = '{limits.DUCKDB_MEMORY}'")
     with draft.open("rb+") as written:
         os.fsync(written.fileno())
     checksum = file_digest(draft)

@@ -45,7 +45,7 @@ def receive(
         ]
     except duckdb.OutOfMemoryException:
         raise UserError(
-            f"{source.label} has rows too large to read in {limits.DUCKDB_MEMORY} of memory. "
+            f"{source.label} has rows too large to read in {limits.COPY_MEMORY} of memory. "
             "Drop its longest columns, and import it again."
         ) from None
     except (duckdb.Error, UnicodeError) as error:

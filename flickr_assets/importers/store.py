@@ -12,7 +12,7 @@ from typing import Any
 import duckdb
 
 from flickr_assets.errors import UserError
-from flickr_assets.importers import catalog
+from flickr_assets.importers import catalog, limits
 from flickr_assets.importers.catalog import Import
 from flickr_assets.importers.columns import chosen_names
 from flickr_assets.importers.drafting import draft_import
@@ -24,7 +24,7 @@ from flickr_assets.importers.receiving import NO_SPLIT_TAG, NOT_PUBLIC, PURGED
 from flickr_assets.importers.sources import Holding, holdings, nothing_to_read, read_sources
 from flickr_assets.progress import progress
 from flickr_assets.storage.blocklist import Blocklist
-from flickr_assets.storage.database import Connection
+from flickr_assets.storage.database import Connection, literal
 from flickr_assets.storage.files import text_digest
 from flickr_assets.storage.folder import DataFolder
 
@@ -168,16 +168,26 @@ class _Batch:
         if fresh := [report for report in fresh if report.stored.row_count]:
             for found in self._earlier:
                 found.verify()
-            ranked = [(-1, found) for found in self._earlier]
-            ranked += enumerate(report.stored for report in fresh)
-            ids = " union all ".join(
-                f"select hash(photo_id) as photo, {rank} as rank from {_ids(found)}"
-                for rank, found in ranked
-            )
-            firsts = f"select min(rank) as rank from ({ids}) group by photo"
+            self._count_new(fresh)
+
+    def _count_new(self, fresh: list[Report]) -> None:
+        ranked = [(-1, found) for found in self._earlier]
+        ranked += enumerate(report.stored for report in fresh)
+        ids = " union all ".join(
+            f"select hash(photo_id) as photo, {rank} as rank from {_ids(found)}"
+            for rank, found in ranked
+        )
+        slice_count = 1 + sum(found.row_count for _, found in ranked) // limits.IDS_AT_ONCE
+        if slice_count > 1:
+            hashes = self._draft / "hashes"
+            self._connection.execute(f"copy ({ids}) to {literal(hashes)} (format parquet)")
+            ids = f"from {parquet_table([hashes])}"
+        for index in range(slice_count):
+            in_slice = f"photo % {slice_count} = {index}"
+            firsts = f"select min(rank) as rank from ({ids}) where {in_slice} group by photo"
             query = f"select rank, count(*) from ({firsts}) where rank >= 0 group by rank"
             for rank, count in self._connection.execute(query).fetchall():
-                fresh[rank].new = count
+                fresh[rank].new += count
 
     def photo_ids(self) -> set[str]:
         tables = [_ids(found) for found in self._known.values() if found.row_count]

@@ -46,7 +46,9 @@ def photos(first_id):
     for n, row in enumerate(rows):
         row |= person(n) | {"title": f"Snapshot {n}", "license": [0, 4, 9, 11, ""][n % 5]}
         row |= {"latitude": 51.123456, "longitude": 7.5, "url_s": f"https://example.org/{n}.jpg"}
-        row["tags"] += [" adaquill", " bramvolephotography 88800002n01", " Cleoünal", ""][n % 4]
+        row["tags"] += [" adaquill", " bramvolephotography 88800002n01", " Cleoünal", " wrenpix"][
+            n % 4
+        ]
     rows[0]["tags"] += f" see{first_id + 1} geo:owner=88800003@N01 onlyonce"
     for row, formula in zip(rows, FORMULAS, strict=False):
         row["title"] = formula
@@ -99,7 +101,7 @@ def csv_rows(path, **dialect):
 def test_no_file_holds_an_id_a_name_a_title_a_url_a_place_or_the_key(source, everything, tmp_path):
     names = [spelling for name in NAMES for spelling in (name, name.replace(" ", ""))]
     ids = [str(row["id"]) for row in PUBLIC] + ["7300000", "7400000", "8880000"]
-    secrets = [*ids, *names, "quill", "Snapshot ", "example.org", "diary", source.secret()]
+    secrets = [*ids, *names, "quill", "wren", "Snapshot ", "example.org", "diary", source.secret()]
     as_csv = export(source, tmp_path / "csv", "--format", "csv")
     # In a list of floating-point numbers, digits spell any id by chance.
     for table in ("visual_features", "tag_ranker_weights"):
@@ -119,7 +121,7 @@ def test_pseudonyms_join_across_tables_and_keep_the_counts(source, everything):
     assert set(read(everything, "themes")["group_id"]) == set(shared["group_id"])
     tags = Counter(read(everything, "photo_tags")["tag"])
     assert tags["gull"] == sum("gull" in row["tags"].split() for row in PUBLIC)
-    assert sorted(n for tag, n in tags.items() if tag.startswith("tag_")) == [1, 1, 16, 16, 16, 16]
+    assert sorted(n for tag, n in tags.items() if tag.startswith("tag_")) == [1, 1, *[16] * 5]
     assert (
         shared["photo_id"].n_unique() == 64 and read(everything, "photos")["photo_id"].is_sorted()
     )

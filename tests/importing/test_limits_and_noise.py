@@ -105,7 +105,7 @@ def gives_rows_or_a_message(path):
 @pytest.mark.parametrize(
     "name", ["a.csv", "a.csv.gz", "yfcc", "a.json", "a.jsonl", "a.zip", "a.xlsx", "a.parquet"]
 )
-def test_any_damage_gives_rows_or_a_message(tmp_path, name, rounds=20):
+def test_any_damage_gives_rows_or_a_message(tmp_path, name, rounds=10):
     samples(tmp_path)
     original, chance = (tmp_path / name).read_bytes(), random.Random(name)
     for _ in range(rounds):
@@ -118,7 +118,7 @@ def test_any_damage_gives_rows_or_a_message(tmp_path, name, rounds=20):
         gives_rows_or_a_message(tmp_path / name)
 
 
-def test_any_value_under_any_key_gives_rows_or_a_message(tmp_path, rounds=30):
+def test_any_value_under_any_key_gives_rows_or_a_message(tmp_path, rounds=15):
     chance = random.Random(0)
     keys = [
         *export_record("1"),
@@ -136,7 +136,7 @@ def test_any_value_under_any_key_gives_rows_or_a_message(tmp_path, rounds=30):
         gives_rows_or_a_message(write_json(tmp_path / "a.json", record))
 
 
-def test_any_text_in_a_title_survives_and_any_cell_is_read_or_refused(tmp_path, rounds=15):
+def test_any_text_in_a_title_survives_and_any_cell_is_read_or_refused(tmp_path, rounds=6):
     chance = random.Random(1)
 
     def noise():

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from flickr_assets.errors import UserError
-from flickr_assets.importers import catalog, purge
+from flickr_assets.importers import catalog, limits, purge
 from flickr_assets.importers.store import import_files, undo_import
 from flickr_assets.storage.blocklist import Blocklist
 from flickr_assets.storage.folder import DataFolder
@@ -17,7 +17,9 @@ def folder(tmp_path):
     return DataFolder(tmp_path / "mes données [1]" / "data")
 
 
-def test_rows_are_counted_as_new_repeated_or_left_out(tmp_path, folder):
+@pytest.mark.parametrize("at_once", [2, 100])
+def test_rows_are_counted_as_new_repeated_or_left_out(tmp_path, folder, monkeypatch, at_once):
+    monkeypatch.setattr(limits, "IDS_AT_ONCE", at_once)
     import_files(folder, [write_csv(tmp_path / "a.csv", ROWS[:1])])
     (report,) = import_files(folder, [write_csv(tmp_path / "b.csv", [*ROWS, ROWS[1], [""] * 7])])
     assert (report.read, report.new, report.repeated, report.left_out) == (5, 2, 2, 1)
