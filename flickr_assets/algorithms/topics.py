@@ -99,7 +99,11 @@ class Corpus:
         # A light group stands for the others like it that were not drawn.
         least = 1 / draws[self._sample[-1]] if size < len(masses) else 0
         hellinger = np.maximum(1 - (roots @ roots.T).toarray(), 0)
-        self._merges = ward_merges(hellinger, np.maximum(masses[self._sample], least))
+        # A catch-all is a mixture of the others: however large, it should not start a topic.
+        middle = np.sqrt(roots.power(2).mean(axis=0))
+        self._oddness = np.maximum(1 - self._roots @ middle, 0.01)[:, None] ** 2
+        weights = np.maximum(masses[self._sample], least) * self._oddness[self._sample, 0]
+        self._merges = ward_merges(hellinger, weights)
 
     def fit(self, n_topics: int, max_iterations: int, tolerance: float, spare: int = 0) -> Topics:
         """With `spare` more topics at the start, fewer true ones end up sharing a topic."""
@@ -141,10 +145,11 @@ class Corpus:
         clusters = clusters_after(self._merges, n_topics)
         # With fewer clusters than topics, some start two, which the jitter then parts.
         is_member = clusters[:, None] == np.arange(n_topics) % (clusters.max() + 1)
-        centres = self._counts[self._sample].T @ is_member.astype(np.float32)
+        centres = self._counts[self._sample].T @ (is_member * self._oddness[self._sample])
         likeness = self._roots @ np.sqrt(centres / centres.sum(axis=0))
         likeness /= np.maximum(likeness.max(axis=1, keepdims=True), 1e-12)
         jitter = 1 + np.random.default_rng(self._seed).random(likeness.shape, np.float32) / 10
         memberships = (likeness**_SHARPNESS + 1e-3) * jitter
         shares = memberships**2
-        return memberships, self._counts.T @ (shares / shares.sum(axis=1, keepdims=True))
+        shares *= self._oddness / shares.sum(axis=1, keepdims=True)
+        return memberships, self._counts.T @ shares

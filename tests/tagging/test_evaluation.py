@@ -8,8 +8,7 @@ import pytest
 from flickr_assets.analysis.tagging.evaluation import run_trials
 from flickr_assets.analysis.tagging.photos import encode
 from flickr_assets.errors import Skipped
-from flickr_assets.settings import Settings
-from tests.tagging.helpers import metrics_of, photo_frame, river_photos, subject_features
+from tests.tagging.helpers import group_of, metrics_of, photo_frame, river_photos, subject_features
 
 PHOTOS = river_photos()
 FEATURES = subject_features(PHOTOS)
@@ -28,7 +27,7 @@ def trials_of(frame):
                 for method, tags in trial.predictions.items()
             },
         )
-        for trial in run_trials(frame, FEATURES, Settings())
+        for trial in run_trials(group_of(frame, FEATURES))
     }
 
 

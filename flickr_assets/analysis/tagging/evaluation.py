@@ -11,12 +11,7 @@ from flickr_assets.algorithms.ranking import entries
 from flickr_assets.algorithms.threads import one_blas_thread
 from flickr_assets.analysis.tagging import baselines
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.photos import (
-    Catalogue,
-    Photos,
-    encode,
-    most_telling,
-)
+from flickr_assets.analysis.tagging.photos import Catalogue, Photos, encode_group
 from flickr_assets.analysis.tagging.priors import PRIORS
 from flickr_assets.analysis.tagging.ranker import Ranker, fit_ranker
 from flickr_assets.analysis.tagging.splits import TRAIN_SHARES, split_units, training_masks
@@ -40,28 +35,27 @@ class Trial:
 
 
 def score_methods(group: Group) -> Outcome:
-    frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
-    if len(frame) < 2:
-        raise Skipped("it has one tagged photo, so none can be held out")
     with one_blas_thread():
-        trials = run_trials(frame, group["visual_features"], group.settings)
-        draws = pl.DataFrame([row for trial in trials for row in _scores(trial)])
+        draws = pl.DataFrame([row for trial in run_trials(group) for row in _scores(trial)])
     metrics = (
         draws.group_by(_KEY, maintain_order=True)
         .agg(pl.col(pl.Float64).exclude(_KEY).mean(), pl.col("test_photo_count").sum())
         .sort(_KEY)
     )
     shown = metrics.filter(pl.col("train_share") == TRAIN_SHARES[0])
-    metadata: Metadata = {"tagged photos": len(frame)}
+    metadata: Metadata = {}
     for split, method, ndcg in shown.select("split", "method", "ndcg").rows():
         metadata[f"NDCG of {method}, {split} held out"] = round(ndcg, 3)
     return Outcome({"tag_prediction_metrics": metrics}, metadata)
 
 
-def run_trials(frame: pl.DataFrame, features: pl.DataFrame, settings: Settings) -> Iterator[Trial]:
+def run_trials(group: Group) -> Iterator[Trial]:
     """Every method's predictions for every split. All that is fitted sees training tags only."""
-    photos, catalogue = encode(frame, features)
-    methods = baselines.theme_methods(frame, features, catalogue, settings)
+    frame, photos, catalogue = encode_group(group)
+    if len(frame) < 2:
+        raise Skipped("it has one tagged photo, so none can be held out")
+    settings = group.settings
+    methods = baselines.theme_methods(frame, group["visual_features"], catalogue, settings)
     for draw in range(settings.tagging.repeats):
         yield from _draw(photos, catalogue, methods, settings, draw)
 

@@ -12,6 +12,7 @@ from flickr_assets.analysis.tagging.elsewhere import NOWHERE
 from flickr_assets.analysis.tagging.titles import read_titles
 from flickr_assets.analysis.visual.descriptors import FEWEST_PHOTOS, Descriptors
 from flickr_assets.errors import Skipped
+from flickr_assets.storage.steps import Group
 
 DAY = 86_400
 # Photos that decide what resemblance is.
@@ -111,6 +112,14 @@ def most_telling(photos: pl.DataFrame, limit: int) -> pl.DataFrame:
     latest = tagged.sort(main_clock(tagged), descending=True, nulls_last=True, maintain_order=True)
     age = pl.int_range(pl.len()).over(owner_numbers())
     return latest.sort(age, maintain_order=True).head(limit).sort("photo_id")
+
+
+def encode_group(group: Group) -> tuple[pl.DataFrame, Photos, Catalogue]:
+    """The photos to learn from, as rows and encoded. Both steps need them, so they are kept."""
+    if "tagged photos" not in group.shared:
+        frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
+        group.shared["tagged photos"] = frame, *encode(frame, group["visual_features"])
+    return group.shared["tagged photos"]
 
 
 def owner_numbers() -> pl.Expr:

@@ -1,10 +1,12 @@
 """The step `tag_ranker`: fits the ranker to all of a group's tagged photos, and stores it."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from flickr_assets.algorithms.threads import one_blas_thread
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.photos import encode, most_telling
+from flickr_assets.analysis.tagging.photos import encode_group
 from flickr_assets.analysis.tagging.ranker import fit_ranker
 from flickr_assets.storage.steps import Group, Outcome
 
@@ -13,10 +15,11 @@ _FEWEST_EXAMPLES, _MOST_EXAMPLES = 600, 1500
 
 
 def tag_ranker(group: Group) -> Outcome:
-    frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
-    frame = frame.join(_strongest_themes(group), "photo_id", "left", maintain_order="left")
     with one_blas_thread():
-        memory = Memory(*encode(frame, group["visual_features"]))
+        frame, photos, catalogue = encode_group(group)
+        frame = frame.join(_strongest_themes(group), "photo_id", "left", maintain_order="left")
+        themes = frame["theme"].fill_null(-1).cast(pl.Int64).to_numpy()[photos.row]
+        memory = Memory(replace(photos, theme=themes), catalogue)
         count = min(max(len(frame) // 2, _FEWEST_EXAMPLES), _MOST_EXAMPLES)
         ranker = fit_ranker(memory, group.settings.seed, count)
     frames = {
