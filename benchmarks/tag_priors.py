@@ -15,8 +15,6 @@ from flickr_assets.analysis.tagging.photos import encode, most_telling
 from flickr_assets.analysis.tagging.priors import PRIORS
 from flickr_assets.analysis.tagging.ranker import Ranker, lessons
 from flickr_assets.analysis.tagging.rehearsal import rehearse
-from flickr_assets.images.steps import VISUAL_FEATURES
-from flickr_assets.storage.frames import empty_frame
 
 EXAMPLES = 3000
 STIFFNESS = 3
@@ -24,13 +22,12 @@ JUDGED = {"near_in_taking": 0.5, "looks_alike": 1.0, "look_alikes": 0.5, "look_a
 
 
 def fit_priors():
-    features = empty_frame(VISUAL_FEATURES.columns)
     parks = [most_telling(park_photos(name), 100_000) for name in TUNING]
     everywhere = pl.concat(parks).with_columns(month=pl.col("uploaded_at").dt.truncate("1mo"))
     memories = []
     for photos in parks:
         elsewhere = tags_elsewhere(everywhere.join(photos, "photo_id", "anti"))
-        memories.append(Memory(*encode(photos, features, elsewhere=elsewhere)))
+        memories.append(Memory(*encode(photos, elsewhere=elsewhere)))
     ranker = Ranker(dict(PRIORS))
     for found in zip(
         *(lessons(ranker, m, rehearse(m, 0, EXAMPLES)) for m in memories), strict=True

@@ -17,7 +17,7 @@ METHODS = {"Tags", "RSC", "Features", "F/T", "Ranker"}
 
 def trials_of(frame):
     """For each split and share: the held-out ids, and each method's lists of tags."""
-    _, catalogue = encode(frame, FEATURES)
+    _, catalogue = encode(frame)
     spellings = [*catalogue.spellings, None]
     return {
         (trial.split, trial.train_share): (

@@ -6,7 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.photos import encode, most_telling
+from flickr_assets.analysis.tagging.photos import encode_group, most_telling
 from flickr_assets.analysis.tagging.ranker import Ranker
 from flickr_assets.analysis.tagging.rehearsal import rehearse
 from flickr_assets.analysis.tagging.training import tag_ranker
@@ -96,7 +96,7 @@ def test_a_small_group_gets_sensible_suggestions(shape):
 
 
 def test_no_training_example_sees_itself():
-    memory = Memory(*encode(PHOTOS, FEATURES))
+    memory = Memory(*encode_group(group_of(PHOTOS, FEATURES))[1:])
     examples = rehearse(memory, 0, 600)
     places = examples.photos.place
     assert not (examples.own == places[:, None]).any()

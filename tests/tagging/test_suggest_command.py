@@ -125,6 +125,12 @@ def test_a_newcomer_gets_the_tags_that_they_always_use_elsewhere(stored):
     assert "trip0" not in tags_for(stored, {"id": ["25000000"], "owner": ["rover@N00"]})
 
 
+def test_a_file_with_only_a_header_gets_only_a_header(stored, tmp_path):
+    (file := tmp_path / "new.csv").write_text("id,owner,title\n")
+    done = command(stored, "suggest-tags", "--group", "river", file)
+    assert (done.returncode, done.stdout) == (0, "photo_id,rank,tag,score\n")
+
+
 def test_ids_cannot_become_formulas(stored, tmp_path):
     file = write_csv(tmp_path / "new.csv", [{"id": "=cmd|x"}, {"id": "@sum"}, {"id": "12345"}])
     done = command(stored, "suggest-tags", "--group", "river", file)

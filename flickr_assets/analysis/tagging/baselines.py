@@ -13,6 +13,7 @@ from flickr_assets.analysis.tagging.photos import Catalogue, Photos, tag_columns
 from flickr_assets.analysis.themes.relations import build_relations
 from flickr_assets.analysis.visual.relation import fit_visual_relation
 from flickr_assets.settings import Settings
+from flickr_assets.storage.steps import Group
 
 _TAGS_A_THEME = 40
 _MOST_ITERATIONS = 100
@@ -31,17 +32,17 @@ def by_look_alikes(known: Photos, looks: sparse.csr_array) -> np.ndarray:
     return top_columns(looks.power(4) @ known.tags, DEPTH)
 
 
-def theme_methods(
-    frame: pl.DataFrame, features: pl.DataFrame, catalogue: Catalogue, settings: Settings
-) -> dict[str, "ByThemes"]:
+def theme_methods(group: Group, frame: pl.DataFrame, catalogue: Catalogue) -> dict[str, "ByThemes"]:
     """RSC, from all relations, and F/T, from pixels and tags, as far as the photos allow."""
+    settings, features = group.settings, group["visual_features"]
     relations = build_relations(frame, settings.relations).matrices
     if "tag" not in relations:
         return {}
     matrices = {name: matrix.values for name, matrix in relations.items()}
     tags = tag_columns(relations["tag"].columns, catalogue.spellings)
     methods = {}
-    if visual := fit_visual_relation(frame["photo_id"], features, settings):
+    photo_ids = group["group_photos"]["photo_id"]
+    if visual := fit_visual_relation(photo_ids, features, settings, group.shared):
         matrices["visual"] = visual.rows(frame["photo_id"], features)
         chosen = {name: matrices[name] for name in ("tag", "visual")}
         methods["F/T"] = ByThemes(chosen, tags, settings)

@@ -55,7 +55,7 @@ def run_trials(group: Group) -> Iterator[Trial]:
     if len(frame) < 2:
         raise Skipped("it has one tagged photo, so none can be held out")
     settings = group.settings
-    methods = baselines.theme_methods(frame, group["visual_features"], catalogue, settings)
+    methods = baselines.theme_methods(group, frame, catalogue)
     for draw in range(settings.tagging.repeats):
         yield from _draw(photos, catalogue, methods, settings, draw)
 

@@ -15,8 +15,6 @@ from flickr_assets.errors import Skipped
 from flickr_assets.storage.steps import Group
 
 DAY = 86_400
-# Photos that decide what resemblance is.
-_LOOK_SAMPLE = 400
 CLOCKS = ("uploaded_at", "added_at", "taken_at")
 
 
@@ -118,7 +116,16 @@ def encode_group(group: Group) -> tuple[pl.DataFrame, Photos, Catalogue]:
     """The photos to learn from, as rows and encoded. Both steps need them, so they are kept."""
     if "tagged photos" not in group.shared:
         frame = most_telling(group["group_photos"], group.settings.tagging.max_photos)
-        group.shared["tagged photos"] = frame, *encode(frame, group["visual_features"])
+        photos, catalogue = encode(frame)
+        photos = with_looks(
+            photos,
+            frame["photo_id"],
+            group["visual_features"],
+            group["group_photos"]["photo_id"],
+            group.settings.seed,
+            group.shared,
+        )
+        group.shared["tagged photos"] = frame, photos, catalogue
     return group.shared["tagged photos"]
 
 
@@ -128,27 +135,29 @@ def owner_numbers() -> pl.Expr:
     return known.fill_null(pl.col("photo_id").rank("dense").cast(pl.Int64) + pl.len())
 
 
-def _looks(photo_ids: pl.Series, known_count: int, features: pl.DataFrame) -> np.ndarray:
-    """Photos × a few values whose dot product is resemblance, or zeros without features.
-
-    Only the first `known_count` photos decide what is similar.
-    """
-    known = Descriptors.of(photo_ids[:known_count], features)
-    if len(known) < FEWEST_PHOTOS:
-        return np.zeros((len(photo_ids), 0), np.float32)
-    sample = photo_ids[known.places[:: len(known) // _LOOK_SAMPLE + 1]]
-    described = Descriptors.of(photo_ids, features, known.space)
-    points = described.map(Descriptors.of(sample, features).embedding(0))
+def with_looks(
+    photos: Photos,
+    photo_ids: pl.Series,
+    features: pl.DataFrame,
+    group_ids: pl.Series,
+    seed: int = 0,
+    shared: dict | None = None,
+) -> Photos:
+    """`photo_ids` is by `Photos.row`. The photos of `group_ids` decide what resemblance is."""
+    judges = Descriptors.of(group_ids, features)
+    if len(judges) < FEWEST_PHOTOS:
+        return photos
+    described = Descriptors.of(photo_ids, features, judges.space)
+    if not described:
+        return photos
+    points = described.map(judges.embedding(seed, shared))
     looks = np.zeros((len(photo_ids), points.shape[1]), np.float32)
     looks[described.places] = points
-    return looks
+    return replace(photos, look=looks[photos.row])
 
 
 def encode(
-    known: pl.DataFrame,
-    features: pl.DataFrame,
-    new: pl.DataFrame | None = None,
-    elsewhere: pl.DataFrame = NOWHERE,
+    known: pl.DataFrame, new: pl.DataFrame | None = None, elsewhere: pl.DataFrame = NOWHERE
 ) -> tuple[Photos, Catalogue]:
     """Encode rows shaped as `group_photos`, which may also have a `theme`. New rows come last.
 
@@ -209,7 +218,7 @@ def encode(
         title_number=titles.facts["number"].to_numpy()[numbers],
         style=titles.facts["style"].to_numpy()[numbers],
         year=year,
-        look=_looks(frame["photo_id"], len(known), features)[rows["row"].to_numpy()],
+        look=np.zeros((len(rows), 0), np.float32),
         words=_matrix(titles.words, found, (len(rows), len(words) + 1))[numbers],
         **matrices,
     )

@@ -5,8 +5,10 @@ import polars as pl
 
 from flickr_assets.analysis.tagging.elsewhere import NOWHERE
 from flickr_assets.analysis.tagging.memory import Memory
-from flickr_assets.analysis.tagging.photos import encode
+from flickr_assets.analysis.tagging.photos import encode, with_looks
 from flickr_assets.analysis.tagging.ranker import Ranker
+
+_COLUMNS = {"photo_id": pl.String, "rank": pl.Int64, "tag": pl.String, "score": pl.Float64}
 
 
 def suggest(
@@ -21,7 +23,11 @@ def suggest(
     Both frames are shaped as `group_photos`; `features` holds rows of `visual_features` for either.
     `elsewhere` is a result of `tags_elsewhere`.
     """
-    photos, catalogue = encode(known, features, new, elsewhere)
+    if new.is_empty():
+        return pl.DataFrame(schema=_COLUMNS)
+    photos, catalogue = encode(known, new, elsewhere)
+    photo_ids = pl.concat([known["photo_id"], new["photo_id"]])
+    photos = with_looks(photos, photo_ids, features, known["photo_id"])
     is_new = photos.row >= len(known)
     asking = photos.take(np.flatnonzero(is_new))
     memory = Memory(photos.take(np.flatnonzero(~is_new)), catalogue)
@@ -31,7 +37,7 @@ def suggest(
     rows = order[places]
     return pl.DataFrame(
         {
-            "photo_id": new["photo_id"][asking.row[rows] - len(known)],
+            "photo_id": photo_ids[asking.row[rows]],
             "rank": ranks + 1,
             "tag": catalogue.spellings[tags[rows, ranks]],
             "score": chances[rows, ranks].astype(float).round(4),
