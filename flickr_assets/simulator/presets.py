@@ -67,7 +67,8 @@ def demo(seed: int = 0) -> World:
     # As in real pools, a few photos were posted to the wrong group.
     pooled = world.photos.join(world.pools, on="photo_id", how="semi", maintain_order="left")
     for number, group_id in enumerate(world.group_ids):
-        foreign = pooled.join(world.themes.filter(group_id=group_id), on="subject", how="anti")
+        subjects = world.themes.filter(group_id=group_id)["subject"].to_list()
+        foreign = pooled.remove(pooled["subject"].cast(str).is_in(subjects))
         for photo_id in foreign["photo_id"].sort().sample(2, seed=seed + number):
             world.add_to_pool(group_id, photo_id)
     return world

@@ -105,7 +105,7 @@ def test_planted_themes_are_busiest_near_their_peaks():
     world = presets.demo()
     photos = world.pools.join(world.photos, on="photo_id").cast({"subject": pl.String})
     themes = photos.join(world.themes, on=["group_id", "subject"])
-    assert len(themes) == len(photos)
+    assert len(themes) == len(photos) - 2 * len(world.group_ids), "all but the strays"
     offsets = (
         themes.filter(pl.col("group_id").is_in(world.group_ids))
         .group_by("group_id", "subject")
