@@ -4,7 +4,8 @@ Stability: the adjusted Rand index of photos' strongest themes at K = 8, between
 other seeds and a tenth of the photos dropped. Speed and fit: the sweep K = 2..12 against
 scikit-learn's KL-NMF, once for each K, on the same relations side by side. Its input is scaled so
 that a photo's row sums to about 1 a relation: at a total of 1 its cut-offs wreck its factors. Its J
-is that of its own model, which unlike Lin's may weigh the relations differently in each theme.
+is equation 6 for its factors. Its own model is freer than Lin's, since each theme may weigh the
+relations differently, and that model's divergence is given too.
 Growth: simulated groups, since no park is ten times another of its kind.
 
 Name parts to run only those: `python -m benchmarks.themes stability growth`.
@@ -23,6 +24,7 @@ from benchmarks.harness import report, timed
 from benchmarks.parks import HELD_OUT, TUNING, park_matrices, park_photos
 from benchmarks.planted import simulated_group
 from flickr_assets import fit_themes
+from flickr_assets.algorithms.em import normalised
 from flickr_assets.settings.relations import RelationSettings
 
 KS = range(2, 13)
@@ -61,23 +63,27 @@ def stability():
         report(f"{which}, stability of the paper's method", np.mean(scores))
 
 
-def scikit_learn_sweep(matrices, ks=KS):
-    """The seconds that its fits take, and the sum of their J."""
-    scale = matrices["user"].shape[0]
-    stacked = sparse.hstack([each * (scale / each.sum()) for each in matrices.values()]).tocsr()
-    found, total_seconds, total_objective = stacked.tocoo(), 0, 0
-    for k in ks:
-        model = NMF(k, beta_loss="kullback-leibler", solver="mu", init="nndsvda", random_state=0)
-        seconds, left = timed(partial(model.fit_transform, stacked))
-        right = model.components_
-        predicted = np.einsum("ek,ek->e", left[found.row], right.T[found.col])
-        divergence = found.data @ np.log(found.data / np.maximum(predicted, 1e-12))
-        divergence += left.sum(axis=0) @ right.sum(axis=1) - found.data.sum()
-        total_seconds, total_objective = (
-            total_seconds + seconds,
-            total_objective + divergence / scale,
-        )
-    return total_seconds, total_objective
+def divergence(matrix, left, right):
+    found = matrix.tocoo()
+    predicted = np.maximum(np.einsum("ek,ek->e", left[found.row], right.T[found.col]), 1e-16)
+    missing = left.sum(axis=0) @ right.sum(axis=1) - found.data.sum()
+    return found.data @ np.log(found.data / predicted) + missing
+
+
+def scikit_learn_fit(matrices, k):
+    """Its seconds, the J of its factors, and the divergence of its own model."""
+    relations = [matrix / matrix.sum() for matrix in matrices.values()]
+    stacked = sparse.hstack(relations, format="csr")
+    model = NMF(k, beta_loss="kullback-leibler", solver="mu", init="nndsvda", random_state=0)
+    seconds, left = timed(partial(model.fit_transform, stacked * stacked.shape[0]))
+    left, right = left / stacked.shape[0], model.components_
+    joint = left * right.sum(axis=1)
+    zs = np.split(right, np.cumsum([matrix.shape[1] for matrix in relations[:-1]]), axis=1)
+    objective = sum(
+        divergence(matrix, joint / joint.sum(), normalised(z, axis=1))
+        for matrix, z in zip(relations, zs, strict=True)
+    )
+    return seconds, objective, divergence(stacked, left, right)
 
 
 def against_scikit_learn(which):
@@ -85,14 +91,16 @@ def against_scikit_learn(which):
     for name in PARKS[which]:
         matrices = park_matrices(park_photos(name))
         seconds, sweep = timed(partial(fit_themes, matrices, KS), 3)
-        objective = sum(fit.objective for fit in sweep.values())
-        rows.append((seconds, objective, *scikit_learn_sweep(matrices)))
-        print("{}: {:.3f} s and J {:.2f}, against {:.2f} s and J {:.2f}".format(name, *rows[-1]))
-    seconds, objective, their_seconds, their_objective = np.transpose(rows)
+        theirs = np.sum([scikit_learn_fit(matrices, k) for k in KS], axis=0)
+        rows.append((seconds, sum(fit.objective for fit in sweep.values()), *theirs))
+        print(name, "{:.3f} s, J {:.2f}; theirs {:.2f} s, J {:.2f}, free {:.2f}".format(*rows[-1]))
+    seconds, objective, their_seconds, their_objective, free = np.transpose(rows)
     report(f"{which}, speed-up", their_seconds.sum() / seconds.sum(), "×", at_least=20)
-    report(f"{which}, least speed-up", min(their_seconds / seconds), "×", at_least=20)
+    report("  on the worst park", min(their_seconds / seconds), "×", at_least=20)
     report(f"{which}, J against theirs", objective.sum() / their_objective.sum(), "×", at_most=1)
-    report(f"{which}, highest J against theirs", max(objective / their_objective), "×", at_most=1)
+    report("  on the worst park", max(objective / their_objective), "×", at_most=1)
+    report(f"{which}, J against their freer model", objective.sum() / free.sum(), "×", at_most=1)
+    report("  on the worst park", max(objective / free), "×")
 
 
 def growth():

@@ -18,8 +18,8 @@ TIES_TO_PHOTOS = 10
 TIES_TO_CENTRES = 5
 # In a small group owner, tags and time all mark the same few outings, and together outvote the
 # look. Below this size the weight rises as the group shrinks, to at most so many times.
-SMALL_GROUP = 800
-MOST_BOOST = 8.0
+SMALL_GROUP = 1200
+MOST_BOOST = 12.0
 
 
 @dataclass(frozen=True)
