@@ -2,7 +2,6 @@
 
 import re
 import sys
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -14,6 +13,9 @@ from flickr_assets.storage.folder import DataFolder
 
 _USER_IN_URL = r"/(?:photos|people)/(\d+(?:@|%40)N\d\d)"
 _PHOTO_IN_URL = r"(?:/photos/[^/]+|staticflickr\.com/\d+)/(\d+)"
+_NAMED = """select user_id from users where lower(user_name) in (select lower(unnest($1)))
+    and user_id not in (select unnest($1))"""
+_HELD = "select photo_id from photos where photo_id in (select unnest(?))"
 
 
 def purge(
@@ -49,11 +51,7 @@ def purge(
 
     with purging.exclusively(folder):
         theirs = purging.photos_of(folder, user_ids)
-        if user_ids and not theirs:
-            _refuse_names(folder, user_ids)
-            print("No photo of that user is held. Any other trace goes, and they will be kept out.")
-        elif user_ids:
-            print(f"Their photos held here: {len(theirs):,}.", flush=True)
+        _say_what_is_held(folder, user_ids, theirs, photo_ids)
         purging.request(folder, user_ids, photo_ids | theirs)
         try:
             failures = runs.run(folder).failures
@@ -87,16 +85,19 @@ def _user_id(text: str) -> str:
     return re.sub(r"^(\d+)(?:@|%40)[Nn](\d\d)$", r"\1@N\2", text)
 
 
-def _refuse_names(folder: DataFolder, user_ids: set[str]) -> None:
-    """A screen name given for an id would purge nobody, and seem to succeed."""
-    from flickr_assets.storage.database import open_warehouse
+def _say_what_is_held(
+    folder: DataFolder, user_ids: set[str], theirs: set[str], photo_ids: set[str]
+) -> None:
+    """A mistyped id, or a screen name given for one, would purge nobody and seem to succeed."""
+    from flickr_assets.orchestration.purging import from_warehouse
 
-    query = (
-        "select user_name, user_id from users where lower(user_name) in (select lower(unnest($1)))"
-        " and user_id not in (select unnest($1))"
-    )
-    named = []
-    with suppress(UserError), open_warehouse(folder) as warehouse:
-        named = warehouse.execute(query, [sorted(user_ids)]).fetchall()
-    for name, user_id in named:
-        raise UserError(f"{name!r} is a screen name, and not an id. Give --user {user_id}.")
+    if theirs:
+        print(f"Their photos held here: {len(theirs):,}.")
+    elif user_ids:
+        for user_id in sorted(from_warehouse(folder, _NAMED, user_ids)):
+            raise UserError(f"That is a screen name, and not an id. Give --user {user_id}.")
+        print("No photo of that user is held. Any other trace goes, and they will be kept out.")
+    if unknown := photo_ids - from_warehouse(folder, _HELD, photo_ids):
+        print(
+            plain(f"Not in the warehouse, but purged all the same: {', '.join(sorted(unknown))}.")
+        )

@@ -1,6 +1,7 @@
 """One export from start to end. It leaves a whole folder of files, or none."""
 
 import json
+import re
 import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,7 +54,7 @@ def export(
         changed = {name for name, version in own_models.items() if built.get(name) != version}
         trusted = {name: table for name, table in declared.items() if name not in changed}
         with _drafting(out) as draft:
-            views = Views(connection, trusted, own_models, options, folder.secret())
+            views = Views(connection, trusted, own_models, options, _secret(folder))
             made = record.citable_record(connection, views, options, import_times)
             made["files"] = _write_files(connection, views, names, options, draft)
             made["left_out_columns"] = [
@@ -110,6 +111,16 @@ def _check(folder: DataFolder, out: Path, options: Options) -> None:
         out.is_dir() and {p.name for p in out.iterdir()} <= {UNFINISHED_SUFFIX}
     ):
         raise UserError(f"{out} is not empty, and nothing is overwritten. Choose another --out.")
+
+
+def _secret(folder: DataFolder) -> str:
+    """With an empty or short key, anybody could work out whom a pseudonym stands for."""
+    if not re.fullmatch("[0-9a-f]{64}", secret := folder.secret()):
+        raise UserError(
+            f"{folder.raw / 'secret.key'} is damaged. Restore it from a backup, or delete it to "
+            "start new pseudonyms."
+        )
+    return secret
 
 
 def _chosen_names(connection: Connection, options: Options) -> list[str]:

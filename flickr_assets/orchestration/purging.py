@@ -48,7 +48,7 @@ def photos_of(folder: DataFolder, user_ids: set[str]) -> set[str]:
         found = imported.photos_of(folder, user_ids) | crawled.photos_of(folder, user_ids)
     # An import that was undone leaves its images, and only the warehouse may still say whose.
     query = "select photo_id from photos where user_id in (select unnest(?))"
-    return found | _from_warehouse(folder, query, user_ids)
+    return found | from_warehouse(folder, query, user_ids)
 
 
 def request(folder: DataFolder, user_ids: set[str], photo_ids: set[str]) -> None:
@@ -96,7 +96,7 @@ def _purge(folder: DataFolder, graph: Graph, run_id: str, covered: set[str]) -> 
         source.remove(folder, pending.user_ids, pending.photo_ids)
     theirs_alone = "bool_and(photo_id in (select unnest(?)))"
     query = f"select tag from photo_tags group by tag having {theirs_alone}"
-    scrub_dagster(folder, mentions, _from_warehouse(folder, query, pending.photo_ids))
+    scrub_dagster(folder, mentions, from_warehouse(folder, query, pending.photo_ids))
 
     # Only what the removal made stale is computed again. Without a warehouse, only what exists.
     has_warehouse = any(folder.builds.glob("*.duckdb")) or folder.warehouse.exists()
@@ -128,7 +128,8 @@ def _purge(folder: DataFolder, graph: Graph, run_id: str, covered: set[str]) -> 
         )
 
 
-def _from_warehouse(folder: DataFolder, query: str, ids: set[str]) -> set[str]:
+def from_warehouse(folder: DataFolder, query: str, ids: set[str]) -> set[str]:
+    """The texts that a query about some ids gives; none if there is no warehouse to ask."""
     with suppress(UserError, duckdb.Error), open_warehouse(folder) as warehouse:
         return {text for (text,) in warehouse.execute(query, [sorted(ids)]).fetchall()}
     return set()

@@ -130,6 +130,9 @@ def test_pseudonyms_join_across_tables_and_keep_the_counts(source, everything):
 def test_pseudonyms_last_with_the_key_and_change_without_it(source, everything, tmp_path):
     copy = copy_of(source, tmp_path / "copy")
     assert read(export(copy, tmp_path / "a", "users"), "users").equals(read(everything, "users"))
+    (copy.raw / "secret.key").write_text("")
+    with pytest.raises(UserError, match="key is damaged"):
+        export(copy, tmp_path / "b", "users")
     (copy.raw / "secret.key").unlink()
     others = read(export(copy, tmp_path / "b", "users"), "users")["user_id"]
     assert not set(others) & set(read(everything, "users")["user_id"])

@@ -72,7 +72,7 @@ def test_a_user_leaves_every_file_and_nothing_brings_them_back(rig, tmp_path):
     pixels = ["--images", originals / "images", "--vectors", originals / "vectors.csv"]
     succeed(folder, "import", *files, *pixels)
     write_model(folder, "checks/mine", QUOTING_CHECK)
-    succeed(folder, "crawl")
+    rig.crawl()
     succeed(folder, "run")
     succeed(folder, "explore", "--out", folder.site)
     (folder.scratch / "left by a kill").write_text(user)
