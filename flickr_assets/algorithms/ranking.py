@@ -20,9 +20,9 @@ def fit_logistic(
     targets: np.ndarray,
     weights: np.ndarray,
     prior: np.ndarray,
-    stiffness: float,
+    stiffness: np.ndarray | float,
 ) -> np.ndarray:
-    """Minimise weighted cross-entropy + stiffness · |coefficients − prior|² / 2, by Newton.
+    """Minimise weighted cross-entropy + Σ stiffness · (coefficient − prior)² / 2, by Newton.
 
     `inputs` is signals × examples. A signal that is always 0 keeps its prior coefficient.
     """
@@ -31,7 +31,7 @@ def fit_logistic(
     def assess(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         logits = coefficients.astype(np.float32) @ inputs
         errors = np.log1p(np.exp(-np.abs(logits))) + np.maximum(logits, 0) - targets * logits
-        return weights @ errors + stiffness * np.sum((coefficients - prior) ** 2) / 2, logits
+        return weights @ errors + np.sum(stiffness * (coefficients - prior) ** 2) / 2, logits
 
     coefficients = prior.astype(float)
     loss, logits = assess(coefficients)

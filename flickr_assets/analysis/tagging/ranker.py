@@ -25,7 +25,9 @@ from flickr_assets.errors import UserError
 
 _BLOCK = 1000
 # The pull of each weight towards its prior, in the units of the examples' weights.
-_STIFFNESS = 5.0
+# It is slight for the signals whose worth differs most from group to group.
+_STIFFNESS, _SLIGHT_STIFFNESS = 60.0, 2.0
+_UNSETTLED = ("near_in_taking", "looks_alike", "look_alikes", "look_alikes_only", "has_pixels")
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def fit_ranker(memory: Memory, seed: int, example_count: int) -> Ranker:
             lesson.targets,
             lesson.weights,
             np.array(list(prior.values())),
-            _STIFFNESS,
+            np.where(np.isin(list(prior), _UNSETTLED), _SLIGHT_STIFFNESS, _STIFFNESS),
         )
         ranker.weights[lesson.model] = dict(zip(prior, fitted.tolist(), strict=True))
     return ranker
