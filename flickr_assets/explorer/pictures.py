@@ -1,4 +1,4 @@
-"""Which pixels a site may hold, and where each photo's picture comes from."""
+"""Which pixels a site may hold."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ class Pictures:
         self.files: dict[str, Path] = {}
 
     def add_to(self, photos: pl.DataFrame) -> pl.DataFrame:
-        """Credited photos, with the site's own file and the stored URL of each, if it has them."""
+        """Credited photos, each with its file in the site, if it has one."""
         usable = photos.filter("allows_copies") if self._is_published else photos
         names = {}
         for photo_id in usable["photo_id"].unique() if self._places.root.exists() else ():
@@ -28,14 +28,8 @@ class Pictures:
             if path and self._may_hold(path):
                 names[photo_id] = f"photos/{safe_name(photo_id)}.jpg"
                 self.files[names[photo_id]] = path
-        # A simulated photo's URL names a server that has stopped.
-        has_url = pl.col("image_url").str.contains("(?i)^https?://") & (
-            not self._folder.is_simulated
-        )
-        return photos.with_columns(
-            image_url=pl.when(has_url).then("image_url"),
-            _file=pl.col("photo_id").replace_strict(names, default=None, return_dtype=pl.String),
-        )
+        file = pl.col("photo_id").replace_strict(names, default=None, return_dtype=pl.String)
+        return photos.with_columns(_file=file)
 
     def _may_hold(self, path: Path) -> bool:
         # What came from Flickr has to expire, which a copy would not.
