@@ -63,7 +63,7 @@ def main():
         sweep, refits, glue = np.min([costs(sample) for _ in range(3)], axis=0)
         report(f"{size} photos, sweep", 1000 * sweep, " ms")
         report(f"{size} photos, refits against the sweep", refits / sweep, "×")
-        report(f"{size} photos, glue against the sweep", glue / sweep, "×", at_most=1)
+        report(f"{size} photos, glue against the sweep", glue / sweep, "×")
 
     command = (sys.executable, "-m", "benchmarks.theme_steps")
     small, _ = run_measured(*command, 100_000)

@@ -3,6 +3,9 @@
 - soft Newman modularity is Σ_c [Σ_xy t - p_x(c) p_y(c)];
 - relational modularity (Lin et al., equation 10) is Σ t log(t / (p(x,c) p(y,c))), less J. The
   posteriors cancel inside the logarithm, which leaves W's pointwise mutual information.
+
+Each is multiplied by the relation's weight, but Newman's by at most 1: a heavy relation steers the
+fit, and would otherwise also have its every fine division counted as a theme.
 """
 
 import numpy as np
@@ -25,6 +28,7 @@ class RelationScorer:
         else:
             expected = np.outer(row_sums, self.column_shares)
         ratios = np.divide(values, expected, out=np.ones_like(values), where=expected * values > 0)
+        self.excess_weight = max(float(row_sums.sum()), 1.0)
         self.matrix = with_entries(matrix, values)
         self.information = with_entries(matrix, values * np.log(ratios))
 
@@ -39,4 +43,4 @@ class RelationScorer:
             for matrix in (self.matrix, self.information)
         )
         by_chance = (self.row_sums @ memberships) @ (self.column_shares @ posteriors)
-        return float(within - by_chance), float(information)
+        return float(within - by_chance) / self.excess_weight, float(information)

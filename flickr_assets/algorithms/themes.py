@@ -112,7 +112,8 @@ class Sweep(Mapping[int, Factorization]):
 
     @property
     def best_k(self) -> int:
-        return best_k(self, (found.modularity for found in self.values()))
+        fits = self.values()
+        return best_k(self, (fit.modularity for fit in fits), (fit.weights[-1] for fit in fits))
 
     def __getitem__(self, k: int) -> Factorization:
         if k not in self._factorizations:

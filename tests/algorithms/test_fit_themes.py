@@ -175,9 +175,22 @@ def test_bad_input_is_named(given, options, message):
 
 
 @pytest.mark.parametrize(
-    ("curve", "expected"),
-    [([0.5, 0.9, 0.99, 0.995, 1.0], 4), ([0.5, 0.99, 1.0, 0.9, 0.8], 4), ([0.3], 2)],
-    ids=["plateau", "peak", "one K"],
+    ("curve", "least_weight", "expected"),
+    [
+        ([0.5, 0.9, 0.99, 0.995, 1.0], 0.1, 4),
+        ([0.5, 0.99, 1.0, 0.9, 0.8], 0.1, 4),
+        ([0.5, 0.99, 1.0, 0.9, 0.8], 0.02, 3),
+        ([0.3], 0.5, 2),
+    ],
+    ids=["plateau", "peak", "peak made by strays", "one K"],
 )
-def test_the_best_k_starts_a_plateau_or_is_a_peak(curve, expected):
-    assert best_k(range(2, 2 + len(curve)), curve) == expected
+def test_the_best_k_starts_a_plateau_or_is_a_peak(curve, least_weight, expected):
+    assert best_k(range(2, 2 + len(curve)), curve, [least_weight] * len(curve)) == expected
+
+
+def test_a_weight_counts_in_modularity_up_to_one(relations):
+    half, one, nine = (
+        fit_themes({"tag": relations["tag"]}, [2], relation_weights={"tag": weight})[2].modularity
+        for weight in (0.5, 1, 9)
+    )
+    assert (2 * half, nine) == pytest.approx((one, one), rel=0.01)

@@ -13,7 +13,8 @@ from flickr_assets.storage.steps import Group, Metadata, Outcome, Plot
 def modularity_curves(group: Group) -> Outcome:
     curve = group["theme_fits"].select("k", "relational_modularity", "modularity")
     ks, modularities = curve["k"].to_list(), curve["modularity"].to_list()
-    best = int(best_k(ks, modularities))
+    lightest = group["theme_weights"].filter(pl.col("theme") == pl.col("k") - 1)["weight"]
+    best = best_k(ks, modularities, lightest)
     at_best = modularities[ks.index(best)]
     frames = {"modularity_curves": curve.with_columns(is_best=pl.col("k") == best)}
     metadata: Metadata = {

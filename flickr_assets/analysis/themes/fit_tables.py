@@ -12,7 +12,10 @@ _RELATIONAL_MODULARITY = Column(
     "Lin's relational modularity, corrected. It tends to rise with K.",
 )
 _MODULARITY = Column(
-    "modularity", "DOUBLE", "Soft Newman modularity, summed over the relations. It sets the best K."
+    "modularity",
+    "DOUBLE",
+    "Soft Newman modularity, summed over the relations with weights of at most 1. "
+    "It sets the best K.",
 )
 _PHOTO_DATA = (
     *(f"group_photos.{name}" for name in ("user_id", "tags", "title", "latitude", "longitude")),

@@ -40,7 +40,7 @@ STEPS: tuple[Step, ...] = (
         section="themes",
         function="flickr_assets.analysis.themes.curves:modularity_curves",
         tables=(fits.MODULARITY_CURVES, fits.GROUP_STRUCTURE),
-        inputs=(*_MATRICES, "theme_fits"),
+        inputs=(*_MATRICES, "theme_fits", "theme_weights"),
         settings=("seed", "themes"),
         is_per_group=True,
     ),
