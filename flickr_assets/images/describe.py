@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from skimage.util import view_as_blocks
 
 from flickr_assets.algorithms.visual_phase import phase_maps
 from flickr_assets.algorithms.visual_symmetry import radial_symmetry
@@ -111,7 +112,7 @@ def _colour_moments(rgb: np.ndarray) -> np.ndarray:
     """The mean, deviation and cube root of the third moment of L*, a* and b* in each cell."""
     lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)
     height, width = lab.shape[:2]
-    cells = lab.reshape(GRID, height // GRID, GRID, width // GRID, 3).transpose(4, 0, 2, 1, 3)
+    cells = view_as_blocks(lab.transpose(2, 0, 1), (1, height // GRID, width // GRID))
     values = cells.reshape(3, GRID * GRID, -1).astype(np.float32)
     mean = values.mean(axis=2, keepdims=True)
     values -= mean
