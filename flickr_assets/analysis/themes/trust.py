@@ -15,7 +15,7 @@ _STRUCTURE_PHOTOS = 3_000
 _MOST_SHUFFLES = 8
 # Photos drawn at random from many groups lead their shuffled copies too, and by more the more of
 # them there are. These leads lie above theirs: for the fewest photos, and for `_STRUCTURE_PHOTOS`.
-_LEAST_LEADS = (1.11, 1.19)
+_LEAST_LEADS = (1.12, 1.24)
 # Copies of n photos differ by about 0.4 / √n, and in bursty groups by up to 1.4 / √n. A lead that
 # is larger by this much over √n needs no more copies.
 _PLAIN_MARGIN = 4.0
