@@ -151,7 +151,7 @@ def _print_reports(reports: list[Report]) -> None:
         for note in notes + report.notes:
             labels_by_note.setdefault(note, []).append(report.label)
     for note, labels in labels_by_note.items():
-        others = f" and {len(labels) - 1} more" if len(labels) > 1 else ""
+        others = f" and {len(labels) - 1} more, each" if len(labels) > 1 else ""
         print(plain(f"{labels[0]}{others}: {note}"))
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from flickr_assets.importers.values import number
+from flickr_assets.importers.values import narrowed, number
 from flickr_assets.storage.database import literal
 
 # What only a whole column can tell. Dates that need no such evidence are read under each.
@@ -25,7 +25,7 @@ def timestamp(cell: str, spelling: Spelling, *, is_utc: bool) -> str:
     is_iso = f"{cell}[5] in ('-', '/') and {cell} >= '1'"
     return f"""coalesce(
         case when {is_iso} then {iso} else {_from_number(cell, spelling)} end,
-        {_from_words(cell, spelling)})"""
+        {_from_words(narrowed(cell), spelling)})"""
 
 
 def is_no_date(cell: str) -> str:

@@ -37,6 +37,8 @@ def draft_import(
         _keep_tagged(connection, source, found, layout, options)
     found.layout = asdict(layout)
     count_rows(connection, found, "split" if options.split_by or options.split_tags else "pool")
+    if absent := [tag for tag in layout.split_tags if tag not in found.groups]:
+        notes.append(f"No photo has the --split-tag {' or '.join(map(repr, absent))}.")
     if "group_id" in layout.columns and found.groups and source.format != "export":
         is_loose = f"left_out is null and {named_groups(layout)} is null"
         query = f"select count(*) from {parquet_table(found.parts)} where {is_loose}"

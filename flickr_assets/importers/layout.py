@@ -34,8 +34,10 @@ class Layout:
         match name:
             case "photo_id":
                 return values.photo_id(cell)
-            case "user_id" | "image_url":
-                return values.token(cell)
+            case "user_id":
+                return values.token(values.narrowed(cell))
+            case "image_url":
+                return values.image_url(cell)
             case "title" | "user_name" if self.tag_style == "form":
                 return f"nullif(trim({values.form_decoded(cell)}), '')"
             case "license":

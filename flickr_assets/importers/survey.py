@@ -16,7 +16,7 @@ from flickr_assets.importers.source import Source
 from flickr_assets.storage.database import Connection, literal
 
 _TAG_SEPARATORS: tuple[values.TagStyle, ...] = (",", ";", "|")
-_AXES = ("latitude", "longitude")
+_AXES = {"latitude": 90, "longitude": 180}
 _CHECKED = ("photo_id", *DATE_FIELDS, "license", *_AXES)
 _EVIDENCE_ROWS = 50_000
 
@@ -46,7 +46,8 @@ class Survey:
             elif name == "license":
                 self._note_unknown(name, self.layout.value(name))
             elif name in _AXES:
-                self._note_unknown(name, values.number(self.layout.cell(name)))
+                number = values.number(self.layout.cell(name))
+                self._note_unknown(name, f"if(abs({number}) <= {_AXES[name]}, 1, null)")
             else:
                 self._settle_dates(name)
         if "tags" in self.layout.columns and self.source.format != "yfcc":
@@ -60,7 +61,7 @@ class Survey:
         elif name == "license":
             usual = f"try_cast({cell} as utinyint) >= 0"
         elif name in _AXES:
-            usual = f"try_cast({cell} as double) is not null"
+            usual = f"abs(try_cast({cell} as double)) <= {_AXES[name]}"
         else:
             usual = (
                 f"if(strlen({cell}) = 10 and try_cast({cell} as uinteger) >= 1e9 and"
@@ -81,7 +82,7 @@ class Survey:
         )
 
     def _check_ids(self) -> None:
-        cell = self.layout.cell("photo_id")
+        cell = values.narrowed(self.layout.cell("photo_id"))
         is_rounded = f"{values.lost_digits(cell)} > 0"
         if "datetakengranularity" in self.source.header and "license_name" in self.source.header:
             # photosearcher: R writes a small e, and only where no digit is lost.
@@ -149,7 +150,7 @@ class Survey:
         self._check_dates(name)
 
     def _leading_numbers(self, name: str) -> list[str]:
-        number = f"regexp_extract({self.layout.cell(name)}, {dates.NUMERIC_DATE}"
+        number = f"regexp_extract({values.narrowed(self.layout.cell(name))}, {dates.NUMERIC_DATE}"
         return [f"try_cast({number}, {at}) as integer)" for at in (1, 2)]
 
     def _orders_shown(self, *names: str) -> set[DateOrder]:

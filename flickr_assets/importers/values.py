@@ -10,6 +10,8 @@ TagStyle = Literal[" ", ",", ";", "|", "form"]
 _MISSING = "'', 'NA', 'N/A', 'NaN', 'NULL', '<NA>', '#N/A', '\\N'"
 _MISSING_NUMBER = f"{_MISSING}, 'n/a', 'na', 'nan', 'null', 'None', 'none', 'NaT', '-'"
 _EXPONENT = r"'\d(?:[.,](\d+))?[eE]\+?(\d\d?)'"
+_NARROW = "0123456789.,-+/:()@NE"
+_WIDE = "".join(chr(ord(mark) + 0xFEE0) for mark in _NARROW)
 _PUBLIC_WORDS = {
     "is_public": ("1 1.0 true t yes y public", "0 0.0 false f no n private"),
     "is_private": ("0 0.0 false f no n public", "1 1.0 true t yes y private"),
@@ -27,6 +29,12 @@ def token(cell: str) -> str:
     return f"if(trim({cell}) in ({_MISSING_NUMBER}), null, trim({cell}))"
 
 
+def narrowed(cell: str) -> str:
+    """Text with plain digits and signs for the full-width ones that East Asian keyboards give."""
+    plain = f"translate({cell}, '{_WIDE}−', '{_NARROW}-')"
+    return f"if(strlen({cell}) = length({cell}), {cell}, {plain})"
+
+
 def form_decoded(cell: str) -> str:
     spaced = f"replace({cell}, '+', ' ')"
     return f"coalesce(try(url_decode({spaced})), {spaced})"
@@ -38,9 +46,10 @@ def is_digits(cell: str) -> str:
 
 def photo_id(cell: str) -> str:
     """The id as Flickr writes it, though the file may have 123.0, 1.23E+2, 1,234 or ="123"."""
+    received, cell = cell, narrowed(cell)
     bare = rf"""regexp_replace({token(cell)}, '^(?:''|=")?(\d+)(?:[.,]0+|")?$', '\1')"""
     return rf"""case
-        when {is_digits(cell)} then {cell}
+        when {is_digits(received)} then {received}
         when regexp_full_match(trim({cell}), {_EXPONENT})
             then try_cast(replace(trim({cell}), ',', '.') as decimal(38, 0))::varchar
         when regexp_full_match(trim({cell}), '\d{{1,3}}([,. ''\x{{a0}}\x{{202f}}]\d{{3}}){{2,}}')
@@ -58,10 +67,15 @@ def lost_digits(cell: str) -> str:
 
 
 def number(cell: str) -> str:
-    return (
-        f"coalesce(try_cast({cell} as double),"
-        f" try_cast(replace(replace({cell}, ',', '.'), '−', '-') as double))"
-    )
+    """A number, which may have a decimal comma, or be negative as accounts write it: (1.5)."""
+    signed = rf"regexp_replace({narrowed(cell)}, '^\s*\((.*)\)\s*$', '-\1')"
+    return f"coalesce(try_cast({cell} as double), try_cast(replace({signed}, ',', '.') as double))"
+
+
+def image_url(cell: str) -> str:
+    """For a video, gallery-dl and YFCC100M give the address of its stream, which is no image."""
+    is_stream = f"regexp_matches({cell}, 'flickr\\.com/(video/|.*/play/)')"
+    return f"if({is_stream}, null, {token(cell)})"
 
 
 def is_public(field: str, cell: str) -> str:

@@ -220,3 +220,39 @@ def test_yfcc_after_a_spreadsheet_saved_it(tmp_path):
     rows = [[*line.strip().split("\t"), ""] for line in lines]
     saved = helpers.write_csv(tmp_path / "saved.csv", rows, ["My sample"])
     assert read_photos(saved).equals(read_photos(tmp_path / "plain"))
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize("broken_row", [0, 1])
+def test_a_line_break_in_resaved_yfcc_loses_no_row(tmp_path, delimiter, broken_row):
+    rows = [helpers.yfcc_line(number).strip().split("\t") for number in (1000000, 1000001, 1000002)]
+    rows[broken_row][7] = "two\nlines"
+    saved = helpers.write_csv(tmp_path / "saved.csv", rows[1:], rows[0], delimiter=delimiter)
+    assert read_photos(saved)["photo_id"].to_list() == ["1000000", "1000001", "1000002"]
+
+
+def test_an_exports_upload_times_are_pacific_in_summer_and_winter(tmp_path):
+    times = ["2018-06-07 08:09:10", "2018-12-31 20:00:00", "2018-06-07T08:09:10Z"]
+    records = [export_record(str(100 + at), date_imported=time) for at, time in enumerate(times)]
+    assert read_photos(write_json(tmp_path / "a.json", records))["uploaded_at"].to_list() == [
+        datetime(2018, 6, 7, 15, 9, 10),
+        datetime(2019, 1, 1, 4),
+        datetime(2018, 6, 7, 8, 9, 10),
+    ]
+
+
+def test_a_videos_stream_is_not_taken_for_an_image(tmp_path):
+    urls = [
+        "https://live.staticflickr.com/65535/100_abc_o.jpg",
+        "https://live.staticflickr.com/video/101/abc/1080p.mp4?s=x",
+        "http://www.flickr.com/videos/11111111@N01/102/play/orig/abc",
+    ]
+    records = [{"category": "flickr", "id": 100 + at, "url": url} for at, url in enumerate(urls)]
+    photos = read_photos(write_json(tmp_path / "a.json", records))
+    assert photos["image_url"].to_list() == [urls[0], None, None]
+
+
+def test_an_exports_pool_that_has_only_an_address_is_kept(tmp_path, folder):
+    pools = [{"url": f"https://www.flickr.com/groups/{name}/pool/"} for name in ("99@N20", "piers")]
+    import_files(folder, [write_json(tmp_path / "mine.json", export_record("100", groups=pools))])
+    assert members(folder) == {(group, "100") for group in ("mine", "99@N20", "piers")}

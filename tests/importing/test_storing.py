@@ -159,3 +159,8 @@ def test_purged_ids_leave_every_byte_and_do_not_come_back(tmp_path, folder):
     # One of the purged ids equals this photo's upload time.
     assert left["uploaded_at"].null_count() == 0
     assert {group for group, _ in members(folder)} == set(catalog.imported_groups(folder))
+
+
+def test_a_split_tag_that_no_photo_has_is_named(tmp_path, folder):
+    (report,) = import_files(folder, [write_csv(tmp_path / "a.csv")], split_tags=("Gull", "gul"))
+    assert report.notes == ["No photo has the --split-tag 'gul'."]

@@ -9,6 +9,8 @@ import pytest
 
 from flickr_assets.errors import UserError
 from flickr_assets.importers.reading import read_photos
+from flickr_assets.importers.store import import_files
+from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.records import PHOTO_RECORD
 from tests.importing.helpers import HEADER, ROWS, write_csv, write_workbook, write_zip
 
@@ -222,3 +224,25 @@ def test_licences_by_number_name_or_address(tmp_path):
         "ask me": None,
     }
     assert column(tmp_path, "licence", expected, "license") == list(expected.values())
+
+
+def test_full_width_digits_give_the_clean_result(tmp_path):
+    wide = {ord(digit): ord(digit) + 0xFEE0 for digit in "0123456789:-@"}
+    rows = [[c if at in (2, 6) else c.translate(wide) for at, c in enumerate(row)] for row in ROWS]
+    assert read(write_csv(tmp_path / "a.csv", rows)) == CLEAN
+    taken = column(tmp_path, "taken", ["３１／０１／２０２４", "０２／０３／２０２４"], "taken_at")
+    assert taken == [datetime(2024, 1, 31), datetime(2024, 3, 2)]
+
+
+def test_negatives_as_accounts_write_them_are_read_and_impossible_places_are_counted(tmp_path):
+    rows = [[100, "40.25", "(74.5)"], [101, "(33,5)", "－７０．５"], [102, "95", "10"]]
+    path = write_csv(tmp_path / "a.csv", rows, ["id", "lat", "lon"])
+    places = read_photos(path).select("latitude", "longitude").rows()
+    assert places == [(40.25, -74.5), (-33.5, -70.5), (None, None)]
+    (report,) = import_files(DataFolder(tmp_path / "data"), [path])
+    assert "'lat' was left unknown in 1 row, such as '95'." in report.notes
+
+
+def test_a_header_cell_that_wraps_onto_a_second_line(tmp_path):
+    header = [name.replace("date", "Date\n") for name in HEADER]
+    assert read(write_csv(tmp_path / "a.csv", header=header)) == CLEAN

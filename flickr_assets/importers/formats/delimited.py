@@ -21,8 +21,13 @@ _SEPARATORS = ",\t;|"
 @dataclass(frozen=True)
 class _Header:
     line_index: int
+    line_count: int
     separator: str
     cells: list[str]
+
+    @property
+    def end(self) -> int:
+        return self.line_index + self.line_count
 
 
 def read_delimited(entry: Entry, options: Options) -> Source:
@@ -38,13 +43,13 @@ def read_delimited(entry: Entry, options: Options) -> Source:
         raise not_text(entry.label, options.encoding)
     is_padded = header.separator + " " in line
     # R's write.table gives the column of row names no name of its own.
-    below = _cells(lines[header.line_index + 1 :][:1], header.separator)
+    below = _row_at(lines, header.end, header.separator).cells
     has_row_names = line[0] == '"' and len(below) == len(header.cells) + 1 and below[0] == "1"
     names = [""] * has_row_names + [cell.strip() for cell in header.cells]
     check_width(entry.label, len(names))
 
     shortcuts: tuple[str, ...] = ()
-    is_regular = not (header.line_index or is_padded or has_row_names) and len(names) > 1
+    is_regular = not (header.end > 1 or is_padded or has_row_names) and len(names) > 1
     if entry.path and is_regular and options.encoding == Options.encoding:
         # Many programs write tab-separated text without quoting, even where a title has quotes.
         quotes = ['"', ""] if header.separator == "\t" and '"' not in line else ['"']
@@ -63,7 +68,7 @@ def _as_yfcc(entry: Entry, options: Options, lines: list[str]) -> Source | None:
     """YFCC100M's lines after a spreadsheet has saved them, with its own separator and quotes."""
     for found in _candidates(lines):
         if names := yfcc_header(found.cells):
-            above = _Header(found.line_index - 1, found.separator, names)
+            above = _Header(found.line_index, 0, found.separator, names)
             rows = partial(_rows, entry, options.encoding, above, len(names), True)
             return source_of_rows(entry.label, "yfcc", names, rows)
     return None
@@ -72,26 +77,30 @@ def _as_yfcc(entry: Entry, options: Options, lines: list[str]) -> Source | None:
 def _candidates(lines: list[str]) -> Iterator[_Header]:
     for index, line in enumerate(lines):
         for separator in [found for found in _SEPARATORS if found in line] or ",":
-            yield _Header(index, separator, _cells([line], separator))
+            yield _row_at(lines, index, separator)
         # Past a row that is plainly data, a search would only cost time.
         if index and line[:6].isdigit():
             return
 
 
-def _cells(lines: list[str], separator: str) -> list[str]:
-    with suppress(csv.Error):
-        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True), [])
-    return []
+def _row_at(lines: list[str], index: int, separator: str) -> _Header:
+    """The row that starts at a line. It runs on to later lines only if its quotes are in order."""
+    for taken, is_strict in ((lines[index:], True), (lines[index : index + 1], False)):
+        reader = csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=is_strict)
+        with suppress(csv.Error):
+            cells = next(reader, [])
+            return _Header(index, reader.line_num, separator, cells)
+    return _Header(index, 1, separator, [])
 
 
 def _rows(
     entry: Entry, encoding: str, header: _Header, width: int, is_padded: bool
 ) -> Iterator[Row]:
-    lines = islice(entry.lines(encoding), header.line_index + 1, None)
+    lines = islice(entry.lines(encoding), header.end, None)
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=is_padded, strict=True)
-    number = header.line_index + 1
+    number = rows_above = header.line_index + bool(header.line_count)
     try:
-        for number, cells in enumerate(reader, header.line_index + 2):
+        for number, cells in enumerate(reader, rows_above + 1):
             if len(cells) == width:
                 yield f"row {number}", cells
             elif cells:

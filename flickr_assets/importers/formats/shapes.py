@@ -11,6 +11,8 @@ Record = dict[str, Any]
 
 EXPORT_PROFILE = "account_profile.json"
 _PHOTO_PAGE = re.compile(r"/photos/([^/]+)/\d+")
+_GROUP_PAGE = re.compile(r"/groups/([^/?#]+)")
+_CLOCK_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 _NSID = re.compile(r"\d+@N\d+")
 
 
@@ -80,11 +82,15 @@ def _export_fields(record: Record, profile: Any) -> Record:
     owner = page and page[1]
     if not _NSID.fullmatch(owner or "") and isinstance(profile, dict):
         owner = profile.get("nsid") or owner
+    uploaded = record.get("date_imported")
+    if _CLOCK_TIME.fullmatch(str(uploaded)):
+        # The export names no zone. Photos with neighbouring ids show it to be Pacific time.
+        uploaded = f"{uploaded} America/Los_Angeles"
     fields = {
         "user_id": owner,
         "user_name": profile.get("screen_name") if isinstance(profile, dict) else None,
         "title": record.get("name"),
-        "uploaded_at": record.get("date_imported"),
+        "uploaded_at": uploaded,
         "image_url": record.get("original"),
         "privacy": "public" if str(record.get("privacy")).lower() == "public" else "private",
     }
@@ -120,8 +126,8 @@ def in_each_group(fields: Record, record: Record | None) -> Iterator[Record]:
 
 
 def _pool_id(pool: Any) -> Any:
-    in_url = _NSID.search(str(pool.get("url"))) if isinstance(pool, dict) else None
-    return _first(pool, "nsid", "id", "group_id") or (in_url and in_url[0])
+    in_url = _GROUP_PAGE.search(str(pool.get("url"))) if isinstance(pool, dict) else None
+    return _first(pool, "nsid", "id", "group_id") or (in_url and in_url[1])
 
 
 def _first(value: Any, *keys: str) -> Any:

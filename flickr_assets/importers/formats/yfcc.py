@@ -31,9 +31,11 @@ def yfcc_header(cells: list[str]) -> list[str] | None:
 def read_yfcc(entry: Entry) -> Source | None:
     """The file as YFCC100M, if it starts as the published files do."""
     with entry.open() as stream:
-        cells = stream.readline(2**16).decode(errors="replace").rstrip("\r\n").split("\t")
+        start = stream.read(2**16).decode(errors="replace")
+    cells = start.partition("\n")[0].rstrip("\r").split("\t")
     header = yfcc_header(cells)
-    if header is None or len(header) != len(cells):
+    # The published files encode every quote, so a bare one is a spreadsheet's.
+    if header is None or len(header) != len(cells) or '\t"' in start:
         return None
 
     def table(path: Path) -> str:
