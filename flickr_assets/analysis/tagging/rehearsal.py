@@ -61,6 +61,7 @@ def _draw_folds(
     day = np.unique(memory.photos.day, return_inverse=True)[1]
     owner = memory.owner_rows(memory.photos)
     day_size, owner_size = np.bincount(day)[day], memory.sizes[owner]
+    # Each fold hides a third of the days.
     day_fold = rng.permutation(day.max() + 1)[day] % 3
 
     def draw(weights: np.ndarray, share: float) -> np.ndarray:
