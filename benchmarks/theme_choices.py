@@ -1,4 +1,4 @@
-"""The evidence behind the defaults of the theme steps: owner weighting, title words, the noise test.
+"""The evidence behind the defaults of themes: owner weighting, title words, the noise test.
 
 On the parks, at K = 8: the share of themes in which one owner holds over half of the photos, and
 stability, which is the adjusted Rand index with a fit under another seed and without a tenth of the
