@@ -34,15 +34,15 @@ def is_no_date(cell: str) -> str:
 
 
 def _from_number(cell: str, spelling: Spelling) -> str:
-    value = number(cell)
+    value, digits = number(cell), narrowed(cell)
     if spelling == "serial":
         seconds = f"round((nullif({value}, 0) - 25569) * 86400)"
         return f"try(make_timestamp(({seconds} * 1e6)::bigint))"
     # Unix time in seconds, or in thousandths, millionths or billionths of one.
     return f"""case
         when {value} between 1e8 and 1e10 then make_timestamp(({value} * 1e6)::bigint)
-        when regexp_full_match({cell}, '(1[89]|20)\\d\\d(\\d{{4}}|\\d{{10}})?')
-            then try_strptime({cell}, ['%Y%m%d', '%Y%m%d%H%M%S', '%Y'])
+        when regexp_full_match({digits}, '(1[89]|20)\\d\\d(\\d{{4}}|\\d{{10}})?')
+            then try_strptime({digits}, ['%Y%m%d', '%Y%m%d%H%M%S', '%Y'])
         when {value} between 1e11 and 1e13 then make_timestamp(({value} * 1e3)::bigint)
         when {value} between 1e14 and 1e16 then make_timestamp({value}::bigint)
         when {value} between 1e17 and 1e19 then make_timestamp(({value} / 1e3)::bigint)

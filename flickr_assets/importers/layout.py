@@ -73,6 +73,6 @@ class Layout:
 
     def _coordinate(self, cell: str) -> str:
         """Flickr writes 0, 0 for a photo that has no place."""
-        north, east = (values.number(self.cell(name)) for name in ("latitude", "longitude"))
+        north, east = (values.degrees(self.cell(name)) for name in ("latitude", "longitude"))
         is_place = f"abs({north}) <= 90 and abs({east}) <= 180 and ({north} != 0 or {east} != 0)"
-        return f"if({is_place}, {values.number(cell)}, null)"
+        return f"if({is_place}, {values.degrees(cell)}, null)"

@@ -46,8 +46,8 @@ class Survey:
             elif name == "license":
                 self._note_unknown(name, self.layout.value(name))
             elif name in _AXES:
-                number = values.number(self.layout.cell(name))
-                self._note_unknown(name, f"if(abs({number}) <= {_AXES[name]}, 1, null)")
+                degrees = values.degrees(self.layout.cell(name))
+                self._note_unknown(name, f"if(abs({degrees}) <= {_AXES[name]}, 1, null)")
             else:
                 self._settle_dates(name)
         if "tags" in self.layout.columns and self.source.format != "yfcc":

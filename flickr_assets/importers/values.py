@@ -67,9 +67,17 @@ def lost_digits(cell: str) -> str:
 
 
 def number(cell: str) -> str:
-    """A number, which may have a decimal comma, or be negative as accounts write it: (1.5)."""
-    signed = rf"regexp_replace({narrowed(cell)}, '^\s*\((.*)\)\s*$', '-\1')"
-    return f"coalesce(try_cast({cell} as double), try_cast(replace({signed}, ',', '.') as double))"
+    return _first_number(cell, narrowed(cell))
+
+
+def degrees(cell: str) -> str:
+    """A coordinate, which may be negative as accounts write it: (1.5) or 1.5-."""
+    negative = r"'^\s*(?:\((.*)\)|(.*)-)\s*$'"
+    return _first_number(cell, rf"regexp_replace({narrowed(cell)}, {negative}, '-\1\2')")
+
+
+def _first_number(cell: str, tidied: str) -> str:
+    return f"coalesce(try_cast({cell} as double), try_cast(replace({tidied}, ',', '.') as double))"
 
 
 def image_url(cell: str) -> str:

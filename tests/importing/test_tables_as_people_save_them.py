@@ -232,10 +232,12 @@ def test_full_width_digits_give_the_clean_result(tmp_path):
     assert read(write_csv(tmp_path / "a.csv", rows)) == CLEAN
     taken = column(tmp_path, "taken", ["３１／０１／２０２４", "０２／０３／２０２４"], "taken_at")
     assert taken == [datetime(2024, 1, 31), datetime(2024, 3, 2)]
+    taken = column(tmp_path, "taken", ["２０２４０１３１", "１９９９", "(1999)"], "taken_at")
+    assert taken == [datetime(2024, 1, 31), datetime(1999, 1, 1), None]
 
 
 def test_negatives_as_accounts_write_them_are_read_and_impossible_places_are_counted(tmp_path):
-    rows = [[100, "40.25", "(74.5)"], [101, "(33,5)", "－７０．５"], [102, "95", "10"]]
+    rows = [[100, "40.25", "(74.5)"], [101, "(33,5)", "７０．５－"], [102, "95", "10"]]
     path = write_csv(tmp_path / "a.csv", rows, ["id", "lat", "lon"])
     places = read_photos(path).select("latitude", "longitude").rows()
     assert places == [(40.25, -74.5), (-33.5, -70.5), (None, None)]
