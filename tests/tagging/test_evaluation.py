@@ -92,6 +92,14 @@ def test_a_split_holds_out_whole_units(trials, split, unit):
         assert held_out.mean() == pytest.approx(1 - share)
 
 
+def test_a_photo_of_unknown_owner_is_scored_only_in_the_random_split():
+    is_known = pl.col("photo_id").str.contains("[02468]$")
+    unknown = set(PHOTOS.remove(is_known)["photo_id"])
+    found = trials_of(PHOTOS.with_columns(user_id=pl.when(is_known).then("user_id")))
+    for split in ("random", "owner_days", "owners"):
+        assert bool(unknown & set(found[split, 0.7][0])) == (split == "random")
+
+
 def test_tags_is_the_frequency_among_training_photos(trials):
     ids, predictions = trials["random", 0.7]
     counts = Counter(PHOTOS.filter(~pl.col("photo_id").is_in(ids))["tags"].explode())
@@ -131,8 +139,8 @@ def test_visual_methods_score_only_photos_with_features():
     ("missing", "splits"),
     [
         (["uploaded_at"], {"random", "owners"}),
-        (["user_id", "title"], {"random", "owner_days", "owners"}),
-        (["user_id", "title", "uploaded_at"], {"random", "owners"}),
+        (["user_id", "title"], {"random"}),
+        (["user_id", "title", "uploaded_at"], {"random"}),
     ],
 )
 def test_a_group_uses_what_it_has(missing, splits):

@@ -87,7 +87,11 @@ def _draw(
         # The larger share goes on from the themes of the smaller, whose photos it includes.
         themes = dict(starts)
         for share, is_training in shares.items():
-            held_out = rng.permutation(np.flatnonzero(~is_training))
+            # A photo of unknown owner may have its owner's others in training.
+            is_scored = ~is_training & (photos.has_owner | (split == "random"))
+            held_out = rng.permutation(np.flatnonzero(is_scored))
+            if not len(held_out):
+                continue
             test = photos.take(np.sort(held_out[: settings.tagging.max_test_photos]))
             known, unseen = photos.take(np.flatnonzero(is_training)), test.without_tags()
             predictions = {"Tags": baselines.by_frequency(known, unseen)}

@@ -31,6 +31,7 @@ class Photos:
     photo: np.ndarray
     """A number that it shares only with other records of the same photo."""
     owner: np.ndarray
+    has_owner: np.ndarray
     place: np.ndarray
     """Rises with owner, time and id."""
     title_place: np.ndarray
@@ -214,6 +215,7 @@ def encode(
     photos = Photos(
         **{name: rows[name].cast(pl.Int64).to_numpy() for name in integers},
         **{name: rows[name].cast(pl.Float64).to_numpy() for name in ("time", "taken", "serial")},
+        has_owner=rows["user_id"].is_not_null().to_numpy(),
         title_place=title_place,
         title_number=titles.facts["number"].to_numpy()[numbers],
         style=titles.facts["style"].to_numpy()[numbers],

@@ -12,6 +12,8 @@ def split_units(photos: Photos) -> dict[str, np.ndarray]:
     units = {"random": photos.place, "owner_days": photos.day, "owners": photos.owner}
     if np.isnan(photos.time).all():
         del units["owner_days"]
+    if not photos.has_owner.any():
+        units = {"random": units["random"]}
     return {split: numbers for split, numbers in units.items() if numbers.max() > 0}
 
 
