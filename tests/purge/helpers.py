@@ -9,14 +9,14 @@ from contextlib import closing, suppress
 import duckdb
 
 
-def decoded(path):
+def decoded(path, parquet_reader):
     """A file's name and bytes, with the rows of a database or table as text."""
     content = path.read_bytes()
     rows = []
     if content.startswith(b"PAR1"):
-        with duckdb.connect() as connection, suppress(duckdb.InvalidInputException):
+        with suppress(duckdb.InvalidInputException):
             pattern = re.sub(r"([\[*?])", r"[\1]", str(path))
-            rows = _rows(connection, ["read_parquet(?)"], [pattern])
+            rows = _rows(parquet_reader, ["read_parquet(?)"], [pattern])
     elif content[8:12] == b"DUCK":
         with duckdb.connect(path.resolve(), read_only=True) as connection:
             listing = "select schema_name || '.' || table_name from duckdb_tables()"
@@ -54,10 +54,11 @@ def _unpacked(cell):
 def traces(root, *texts):
     """For each file under a folder that holds any of the texts, whatever their case, which."""
     found = {}
-    for path in sorted(root.rglob("*")):
-        # A SQLite file's log goes when its last reader does.
-        if path.is_file():
-            content = f"{path.relative_to(root)} {decoded(path)}".lower()
-            if held := [text for text in texts if text.lower() in content]:
-                found[path.relative_to(root).as_posix()] = held
+    with duckdb.connect() as parquet_reader:
+        for path in sorted(root.rglob("*")):
+            # A SQLite file's log goes when its last reader does.
+            if path.is_file():
+                content = f"{path.relative_to(root)} {decoded(path, parquet_reader)}".lower()
+                if held := [text for text in texts if text.lower() in content]:
+                    found[path.relative_to(root).as_posix()] = held
     return found
