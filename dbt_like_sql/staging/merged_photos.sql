@@ -28,8 +28,11 @@ merged as (
         arg_max(uploaded_at, (is_crawled, observed_at, uploaded_at)) as uploaded_at,
         arg_max(taken_at, (is_crawled, observed_at, taken_at)) as taken_at,
         arg_max(license, (is_crawled, observed_at, license)) as license,
-        arg_max(latitude, (is_crawled, observed_at, latitude, longitude)) as latitude,
-        arg_max(longitude, (is_crawled, observed_at, latitude, longitude)) as longitude,
+        -- A crawl always asks for the place, so there NULL means that the owner removed it.
+        arg_max_null(latitude, (is_crawled, observed_at, latitude, longitude))
+            filter (is_crawled or latitude is not null) as latitude,
+        arg_max_null(longitude, (is_crawled, observed_at, latitude, longitude))
+            filter (is_crawled or latitude is not null) as longitude,
         arg_max(image_url, (is_crawled, observed_at, image_url)) as image_url,
         arg_max(is_public, (is_crawled, observed_at, not is_public)) as is_public,
         max(observed_at) as observed_at

@@ -19,7 +19,7 @@ _SHOWN = {
     "name": "name",
     "reported": "reported_count",
     "fetched": "fetched_count",
-    "held": "distinct_count",
+    "distinct": "distinct_count",
     "ending": "ending",
     "truncated": "is_truncated",
 }

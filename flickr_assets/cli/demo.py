@@ -15,7 +15,6 @@ from flickr_assets.cli.output import print_table
 from flickr_assets.errors import UserError
 from flickr_assets.storage.folder import FOLDER_VARIABLE, DataFolder
 
-_KEY_VARIABLE = "FLICKR_API_KEY"
 _CRAWL_SETTINGS = {
     "calls_per_hour": 0,
     "images_per_hour": 0,
@@ -92,19 +91,19 @@ def demo(
 @contextmanager
 def pointed_at(folder: DataFolder, api_url: str, api_key: str) -> Iterator[None]:
     """Swap in a simulator's address and key, so that neither outlives it or meets a real one."""
-    from flickr_assets.settings.crawl import CrawlSettings
+    from flickr_assets.settings.crawl import KEY_VARIABLE, CrawlSettings
 
     crawl = CrawlSettings.model_validate({"api_url": api_url, **_CRAWL_SETTINGS})
     folder.pinned_settings = folder.settings().model_copy(update={"crawl": crawl})
-    own_key = os.environ.get(_KEY_VARIABLE)
-    os.environ[_KEY_VARIABLE] = api_key
+    own_key = os.environ.get(KEY_VARIABLE)
+    os.environ[KEY_VARIABLE] = api_key
     try:
         yield
     finally:
         folder.pinned_settings = None
-        del os.environ[_KEY_VARIABLE]
+        del os.environ[KEY_VARIABLE]
         if own_key is not None:
-            os.environ[_KEY_VARIABLE] = own_key
+            os.environ[KEY_VARIABLE] = own_key
 
 
 def _summarise(folder: DataFolder) -> None:

@@ -9,7 +9,10 @@ def plain(value: object) -> str:
     """A value as one line that cannot drive the terminal."""
     if value is None:
         return "NULL"
-    text = f"{value:.6g}" if isinstance(value, float) else str(value)
+    text = str(value)
+    if isinstance(value, float):
+        # Six digits are enough for a share, and not for a count or a latitude.
+        text = f"{value:.6g}" if abs(value) < 1 else f"{round(value, 6):.15g}"
     return text if text.isprintable() else "".join(_visible(character) for character in text)
 
 

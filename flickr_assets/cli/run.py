@@ -25,7 +25,7 @@ def run(
     Example: flickr-assets run --group 52241461495@N01
     """
     from flickr_assets.orchestration import runs
-    from flickr_assets.storage.ledger import Ledger
+    from flickr_assets.orchestration.freshness import State
 
     start = time.perf_counter()
     folder = DataFolder(data)
@@ -34,16 +34,20 @@ def run(
         print("Everything is up to date.")
         return
 
-    results = [found for found in Ledger(folder).results() if found.run_id == report.run_id]
+    state = State(folder)
+    results = [found for found in state.ledger.results() if found.run_id == report.run_id]
     group_count = len({result.group_id for result in results} - {None})
     print(
-        f"Done in {time.perf_counter() - start:.1f} s. Assets computed: "
+        f"{'Ended with failures' if report.failures else 'Done'} in "
+        f"{time.perf_counter() - start:.1f} s. Assets computed: "
         f"{len({result.asset for result in results})}. Groups analysed: {group_count}."
     )
     if skipped_count := sum(result.status == "skipped" for result in results):
         print(f"{skipped_count} results cannot exist; `flickr-assets status` says why.")
     for kept in filter(None, (result.metadata.get("kept builds") for result in results)):
         print(f"Kept in {folder.builds}, because they were written to: {kept}")
+    for warning in (warning for result in results for warning in state.warnings(result)):
+        print_error(warning)
     for failure in report.failures:
         print_error(f"Failed: {failure}")
     if report.failures:

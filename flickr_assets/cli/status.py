@@ -95,14 +95,9 @@ def _print_outcomes(state: State, limit: int | None) -> None:
         for result in state.ledger.results(step.name):
             if result.status == "skipped":
                 skipped.setdefault((result.group_id, result.reason), []).append(step.name)
-            place = f"{step.name}, group {result.group_id}" if result.group_id else step.name
             if result.error:
-                problems.append(f"Failed: {place}: {result.error}")
-            problems += [
-                f"Warning: {place}: {check.description} {result.offences[check.name]}"
-                for check in step.checks
-                if not check.is_blocking and result.offences.get(check.name)
-            ]
+                problems.append(f"Failed: {result.place}: {result.error}")
+            problems += state.warnings(result)
 
     # Groups that were skipped alike share a paragraph.
     alike: dict[tuple[str, str], list[str | None]] = {}

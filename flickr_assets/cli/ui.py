@@ -26,7 +26,7 @@ def ui(
     folder = DataFolder(data)
     folder.create(simulated=folder.is_simulated).settings()
     with instance.open_instance(folder) as opened:
-        instance.add_partitions(opened, instance.known_groups(folder).values())
+        instance.add_partitions(opened, instance.groups_by_partition_key(folder).values())
 
     print(f"Dagster is starting at http://127.0.0.1:{port}. Stop it with Ctrl+C.", flush=True)
     environment = os.environ | instance.prepare_home(folder) | {FOLDER_VARIABLE: str(folder.root)}

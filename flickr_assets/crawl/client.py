@@ -12,10 +12,9 @@ from flickr_assets.crawl.pacing import Limiter
 from flickr_assets.crawl.shapes import Reply
 from flickr_assets.crawl.transport import ATTEMPTS, Hiccup, Transport
 from flickr_assets.errors import UserError
-from flickr_assets.settings.crawl import CrawlSettings, is_loopback
+from flickr_assets.settings.crawl import KEY_VARIABLE, CrawlSettings, is_loopback
 from flickr_assets.storage.folder import DataFolder
 
-KEY_VARIABLE = "FLICKR_API_KEY"
 _KEY_PAGE = "https://www.flickr.com/services/apps/create/"
 
 Arguments = Mapping[str, str | int]

@@ -108,7 +108,7 @@ def completeness(folder: DataFolder) -> list[dict[str, Any]]:
     for group in known_groups(folder):
         directory = layout.CrawlFolders(folder).pool(group.group_id)
         note = _latest_note(directory)
-        if note is None and not group.is_followed:
+        if not group.is_followed and not (note or {}).get("distinct_count") and not _is_begun(note):
             continue
         note = note or {"ending": "not crawled"}
         counts = ("reported_count", "fetched_count", "distinct_count", "left_out_count")
@@ -125,6 +125,10 @@ def completeness(folder: DataFolder) -> list[dict[str, Any]]:
             }
         )
     return rows
+
+
+def _is_begun(note: layout.Note | None) -> bool:
+    return note is not None and note["ending"] == "interrupted"
 
 
 def _latest_note(directory: Path) -> layout.Note | None:

@@ -9,7 +9,7 @@ from flickr_assets.crawl.following import followed_groups
 from flickr_assets.orchestration.assets import define_assets
 from flickr_assets.orchestration.freshness import State
 from flickr_assets.orchestration.graph import load_graph
-from flickr_assets.orchestration.instance import add_partitions, known_groups
+from flickr_assets.orchestration.instance import add_partitions, groups_by_partition_key
 from flickr_assets.orchestration.jobs import JOBS, define_job
 from flickr_assets.settings.running import Weekday
 from flickr_assets.storage.folder import DataFolder
@@ -59,7 +59,7 @@ def _keep_current(folder: DataFolder, job: dg.JobDefinition) -> dg.SensorDefinit
         context: dg.SensorEvaluationContext,
     ) -> dg.RunRequest | dg.SkipReason:
         """Adds a partition for each new group, and rebuilds the warehouse when it falls behind."""
-        add_partitions(context.instance, known_groups(folder).values())
+        add_partitions(context.instance, groups_by_partition_key(folder).values())
         state = State(folder)
         if not state.ledger.results() or folder.is_locked("build"):
             return dg.SkipReason("Nothing is materialized yet, or a run is at work.")

@@ -18,11 +18,18 @@ class PooledEventLog(SqliteEventLogStorage):
     def __init__(self, base_dir: str, inst_data: Any = None) -> None:
         # The index and a few runs: there is a database for each run.
         self._engine = lru_cache(maxsize=4)(self._new_engine)
+        self._tables: set[str] = set()
         super().__init__(str(Path(base_dir, "history", "runs")), inst_data)
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Mapping[str, Any]) -> "PooledEventLog":
         return cls(config_value["base_dir"], inst_data)
+
+    def has_table(self, table_name: str) -> bool:
+        """Dagster asks at every event, and no table is ever dropped."""
+        if table_name not in self._tables and super().has_table(table_name):
+            self._tables.add(table_name)
+        return table_name in self._tables
 
     def dispose(self) -> None:
         self._engine.cache_clear()

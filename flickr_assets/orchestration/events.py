@@ -10,7 +10,11 @@ from flickr_assets.errors import UserError
 from flickr_assets.explorer.links import group_page_url
 from flickr_assets.orchestration.failures import explain
 from flickr_assets.orchestration.graph import Graph
-from flickr_assets.orchestration.instance import add_partitions, known_groups, partition_key
+from flickr_assets.orchestration.instance import (
+    add_partitions,
+    groups_by_partition_key,
+    partition_key,
+)
 from flickr_assets.orchestration.recording import Event
 from flickr_assets.orchestration.selection import Selection, run_selection
 from flickr_assets.orchestration.sparkline import sparkline_markdown
@@ -30,17 +34,14 @@ def logged_run(
     """Run a selection inside an op. Failures are logged as they come, and raised at the end."""
     failures = []
     try:
-        add_partitions(context.instance, known_groups(folder).values())
+        add_partitions(context.instance, groups_by_partition_key(folder).values())
         for event in run_selection(folder, graph, selection, context.run.run_id):
             result = event.result
             if result.error:
-                place = (
-                    f"{result.asset}, group {result.group_id}" if result.group_id else result.asset
-                )
-                failures.append(f"{place}: {' '.join(result.error.split())}")
+                failures.append(f"{result.place}: {' '.join(result.error.split())}")
                 context.log.error(f"{failures[-1]}\n{event.trace}")
             yield event
-        add_partitions(context.instance, known_groups(folder).values())
+        add_partitions(context.instance, groups_by_partition_key(folder).values())
     except (UserError, OSError, sqlite3.OperationalError) as error:
         failures.append(explain(error))
     if failures:

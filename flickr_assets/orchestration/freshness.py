@@ -83,6 +83,15 @@ class State:
                 stale = self.graph.with_downstream([*stale, step.name])
         return [name for name in stale if not self.graph.steps[name].is_pull]
 
+    def warnings(self, result: Result) -> list[str]:
+        """What the checks that do not block a result found in it."""
+        step = self.graph.steps.get(result.asset)
+        return [
+            f"Warning: {result.place}: {check.description} {result.offences[check.name]}"
+            for check in (step.checks if step else ())
+            if not check.is_blocking and result.offences.get(check.name)
+        ]
+
     def _table_version(self, table: str, group_id: str | None) -> object:
         maker = self.graph.makers[table]
         if group_id is not None and not maker.is_per_group:

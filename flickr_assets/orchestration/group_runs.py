@@ -99,7 +99,7 @@ def _keep_group(
 
 def _keep(recorder: Recorder, step: Step, group_id: str, product: Product) -> Event:
     folder, result = recorder.state.folder, recorder.new_result(step, group_id)
-    directory = derived.drafts_directory(folder)
+    directory = derived.drafts_directory(folder, emptied=False)
     for table in step.tables:
         if table.name in product.tables:
             content, row_count = product.tables[table.name]

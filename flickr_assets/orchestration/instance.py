@@ -55,6 +55,11 @@ def open_instance(folder: DataFolder) -> dg.DagsterInstance:
     }
     # Dagster takes the file's path for a pattern, and would miss it under a name with brackets.
     overrides = yaml.safe_load(_CONFIGURATION) | {"event_log_storage": event_log}
+    # Capturing a run's output would take the terminal away from its progress bars.
+    overrides["compute_logs"] = {
+        "module": "dagster._core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    }
     # The first opening creates tables, which two processes must not do at once.
     with folder.lock("dagster"):
         return dg.DagsterInstance.from_ref(
@@ -69,7 +74,7 @@ def partition_key(group_id: str) -> str:
     return group_id
 
 
-def known_groups(folder: DataFolder) -> dict[str, str]:
+def groups_by_partition_key(folder: DataFolder) -> dict[str, str]:
     """The id of every imported or followed group, by its partition key."""
     group_ids = {*imported_groups(folder), *followed_groups(folder)}
     return {partition_key(group_id): group_id for group_id in sorted(group_ids)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flickr_assets.crawl.following import follow
 from flickr_assets.orchestration.engine import materialize
 from flickr_assets.orchestration.graph import Graph
-from flickr_assets.orchestration.instance import known_groups, partition_key
+from flickr_assets.orchestration.instance import groups_by_partition_key, partition_key
 from flickr_assets.orchestration.pulls import pull_all
 from flickr_assets.orchestration.recording import Event
 from flickr_assets.storage import pixels
@@ -25,10 +25,12 @@ class Selection:
     max_calls: int | None = None
 
 
-def chosen_groups(folder: DataFolder, keys: Sequence[str]) -> list[str]:
+def resolve_or_follow(folder: DataFolder, keys: Sequence[str]) -> list[str]:
     """The groups behind partition keys or ids. Any other key is a group to follow from now on."""
     held = {result.group_id for result in Ledger(folder).results() if result.group_id}
-    known = {partition_key(group_id): group_id for group_id in held} | known_groups(folder)
+    known = {partition_key(group_id): group_id for group_id in held} | groups_by_partition_key(
+        folder
+    )
     known |= {group_id: group_id for group_id in known.values()}
     new = [key for key in keys if key not in known]
     return [known[key] for key in keys if key in known] + (follow(folder, new) if new else [])
@@ -37,7 +39,7 @@ def chosen_groups(folder: DataFolder, keys: Sequence[str]) -> list[str]:
 def run_selection(
     folder: DataFolder, graph: Graph, selection: Selection, run_id: str
 ) -> Iterator[Event]:
-    group_ids = None if selection.groups is None else chosen_groups(folder, selection.groups)
+    group_ids = None if selection.groups is None else resolve_or_follow(folder, selection.groups)
     settings = folder.require().settings()
     names = set(selection.names)
     if pulls := [step for name, step in graph.steps.items() if step.is_pull and name in names]:

@@ -3,8 +3,6 @@
 import time
 from pkgutil import resolve_name
 
-import polars as pl
-
 from flickr_assets.errors import Skipped, UserError
 from flickr_assets.orchestration.failures import Failure
 from flickr_assets.orchestration.freshness import GROUP_PHOTOS
@@ -54,8 +52,9 @@ def run_whole(recorder: Recorder, workers: Workers, database: SharedDatabase, st
             result.group_digests = _group_digests(work)
         for table in step.tables:
             draft = work.output(table.name)
-            rows = pl.scan_parquet(draft, glob=False, schema={}, extra_columns="ignore")
-            row_count = rows.select(pl.len()).collect().item()
+            with database.connect() as connection:
+                count = f"select count(*) from ({StoredTable(table, (draft,)).query})"
+                [(row_count,)] = connection.execute(count).fetchall()
             result.files[table.name] = derived.keep(state.folder, table, None, draft, row_count)
         return recorder.succeeded(result, time.perf_counter() - start, None, outcome.metadata)
     except Exception as error:

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from flickr_assets.errors import UserError
+from flickr_assets.settings.crawl import KEY_VARIABLE
 from flickr_assets.settings.running import ComputeSettings
 
 Item = TypeVar("Item")
@@ -24,7 +25,7 @@ _THREAD_LIMITS = (
 )
 WORKER_ENVIRONMENT = {
     **dict.fromkeys(_THREAD_LIMITS, "1"),
-    "FLICKR_API_KEY": "",
+    KEY_VARIABLE: "",
     # Otherwise glibc hands each large NumPy temporary back, and the next one faults in afresh.
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from flickr_assets.settings.section import Section
 
 FLICKR_CALLS_PER_HOUR = 3600
+KEY_VARIABLE = "FLICKR_API_KEY"
 
 
 def is_loopback(url: str) -> bool:

@@ -20,9 +20,14 @@ def read_settings(path: Path) -> Settings:
     except ValidationError as error:
         mistakes = "; ".join(
             f"{'.'.join(map(str, found['loc']))}: "
-            + ("unknown setting" if found["type"] == "extra_forbidden" else found["msg"])
+            + ("unknown setting" if found["type"] == "extra_forbidden" else _reworded(found["msg"]))
             for found in error.errors()
         )
         raise UserError(
             f"{path}: {mistakes}. Correct the file; `flickr-assets settings` lists every setting."
         ) from None
+
+
+def _reworded(message: str) -> str:
+    """Pydantic speaks of Python, and the file is TOML."""
+    return message.removeprefix("Value error, ").replace("tuple", "list")

@@ -37,7 +37,7 @@ class RelationSettings(Section):
     """Tags that themes ignore, written as `photo_tags` has them: lower case, without spaces."""
     clock: Clock = "uploaded"
     """Which date places a photo in time. A group that mostly lacks it uses the one that it has."""
-    slot: Slot | Literal["auto"] = "auto"
+    slot: Literal[Slot, "auto"] = "auto"
     """Length of a time slot. "auto" takes the shortest of which 250 cover the group's span."""
     smoothing: Smoothing = "triangular"
     """The kernel that spreads a photo over the slots around its own."""

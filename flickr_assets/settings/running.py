@@ -4,7 +4,7 @@ from datetime import time
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from flickr_assets.settings.section import Section
 
@@ -22,6 +22,14 @@ class ScheduleSettings(Section):
     """Time of the weekly full pass."""
     timezone: ZoneInfo = ZoneInfo("UTC")
     """Time zone of these times, such as Europe/Zurich."""
+
+    @field_validator("daily_at", "weekly_at")
+    @classmethod
+    def _is_plain(cls, at: time) -> time:
+        # A number would count as seconds after midnight, UTC.
+        if at.tzinfo:
+            raise ValueError('write it as "03:00"; its zone is schedule.timezone')
+        return at
 
 
 class ComputeSettings(Section):

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from flickr_assets.storage.folder import DataFolder
 
-_FIELD = re.compile(r"(key|check|personal|table|severity|section|internal|column [^:]+):\s*(.*)")
+_FIELD = re.compile(
+    r"(?:(key|check|personal|table|severity|section|internal)|column\s+([^\s:]+))\s*:\s*(.*)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,11 @@ class SqlFile:
     def header(self) -> list[tuple[str, str]]:
         """The header's fields in order. Lines before the first field are the `description`."""
         fields = [["description", ""]]
-        for line in takewhile(lambda line: line.startswith("--"), self.text.lstrip().splitlines()):
-            if field := _FIELD.fullmatch(line[2:].removeprefix(" ").rstrip()):
-                fields.append(list(field.groups()))
+        lines = filter(None, map(str.strip, self.text.splitlines()))
+        for line in takewhile(lambda line: line.startswith("--"), lines):
+            if field := _FIELD.fullmatch(line[2:].strip()):
+                keyword, column, value = field.groups()
+                fields.append([keyword.lower() if keyword else f"column {column}", value])
             else:
                 fields[-1][1] += f" {line[2:].strip()}"
         return [(name, value.strip()) for name, value in fields]
@@ -41,13 +46,19 @@ def _project_directory(name: str) -> Path:
     return Path(str(files("dbt_like_sql") / name))
 
 
+def _belongs(path: Path) -> bool:
+    """Subfolders count, except that of the checks, and hidden ones such as editors leave."""
+    return path.parts[0] != "checks" and not any(part.startswith(".") for part in path.parts)
+
+
 def sql_files(folder: DataFolder) -> list[SqlFile]:
     places = [(_project_directory(layer), layer, False) for layer in ("staging", "marts", "checks")]
     places += [(folder.models, "models", True), (folder.models / "checks", "checks", True)]
     return [
         SqlFile(path.stem, layer, is_users, path.read_text("utf-8-sig", errors="replace"))
         for directory, layer, is_users in places
-        for path in sorted(directory.glob("[!.]*.sql"))
+        for path in sorted(directory.rglob("[!.]*.[sS][qQ][lL]"))
+        if path.is_file() and _belongs(path.relative_to(directory))
     ]
 
 

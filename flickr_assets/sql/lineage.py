@@ -18,6 +18,12 @@ def parse_query(text: str) -> exp.Query:
     except SqlglotError as error:
         raise UserError(f"its SQL does not parse: {str(error).splitlines()[0]}") from None
     queries = [found for found in statements if not isinstance(found, exp.Semicolon)]
+    pivots = (pivot for query in queries for pivot in query.find_all(exp.Pivot))
+    if any(not pivot.args.get("unpivot") and not pivot.find(exp.In) for pivot in pivots):
+        raise UserError(
+            "a model's columns cannot depend on the data; name a pivot's values, as in "
+            "`from (pivot t on x in ('a', 'b'))`"
+        )
     if len(queries) != 1 or not isinstance(queries[0], exp.Query):
         raise UserError("the file must hold exactly one query, such as `select ...`")
     return queries[0]

@@ -32,7 +32,8 @@ class ModelReader:
         self._reading: list[str] = []
         self._steps = {step.name: step for step in declared}
         self._connection = connect()
-        self._connection.execute(tag_macros_sql())
+        # A model that read a file would not turn stale when the file changed.
+        self._connection.execute(f"{tag_macros_sql()} set enable_external_access = false")
         for table in self._tables.values():
             StoredTable(table).create_view(self._connection)
 
@@ -43,7 +44,7 @@ class ModelReader:
             if not re.fullmatch(r"[a-z][a-z0-9_]*", file.name):
                 self._refuse(file, "use only lower-case letters, digits and _ in its name")
             elif file.name in taken:
-                self._refuse(file, "a built-in table or asset has that name; rename the file")
+                self._refuse(file, "another table or asset has that name; rename the file")
             else:
                 self._waiting[file.name] = file
                 taken.add(file.name)
@@ -89,6 +90,8 @@ class ModelReader:
         try:
             described = self._connection.execute(f"describe from ({without_semicolon(file.text)})")
             return inputs, [(row[0], row[1]) for row in described.fetchall()]
+        except duckdb.PermissionException:
+            raise UserError("a model reads tables, not files; give your rows as `values`") from None
         except duckdb.Error as error:
             raise UserError(str(error).partition("\n\n")[0]) from None
 
@@ -111,14 +114,14 @@ class ModelReader:
             sources=tuple(
                 f"{name}.{column}" for name in inputs for column in self._tables[name].key
             ),
-            is_internal=bool(file.field("internal")),
+            is_internal=file.field("internal") == "yes",
         )
         self._tables[file.name] = table
         StoredTable(table).create_view(self._connection)
         return Step(
             file.name,
             table.description,
-            file.field("section") or ("your_models" if file.is_users else file.layer),
+            "your_models" if file.is_users else file.field("section") or file.layer,
             RUN_MODEL,
             tables=(table,),
             inputs=tuple(inputs),
@@ -204,7 +207,7 @@ def _header_checks(file: SqlFile) -> tuple[Check, ...]:
     table, key = identifier(file.name), [identifier(name) for name in file.names("key")]
     conditions = [value for name, value in file.header if name == "check"]
     checks = [
-        Check(f"condition_{number}", condition, f"from {table} where not ({condition})")
+        Check(f"condition_{number}", condition, f"from {table} where not ({condition}\n)")
         for number, condition in enumerate(conditions, 1)
     ]
     if key:

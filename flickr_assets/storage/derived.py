@@ -9,11 +9,12 @@ from flickr_assets.storage.ledger import Ledger, StoredFile
 from flickr_assets.storage.tables import Table
 
 
-def drafts_directory(folder: DataFolder) -> Path:
-    """An empty directory for files that are being written. One step uses it at a time."""
+def drafts_directory(folder: DataFolder, *, emptied: bool = True) -> Path:
+    """A directory for files that are being written. One step uses it at a time."""
     directory = folder.derived / "drafts"
-    shutil.rmtree(directory, ignore_errors=True)
-    directory.mkdir(parents=True)
+    if emptied:
+        shutil.rmtree(directory, ignore_errors=True)
+    directory.mkdir(parents=True, exist_ok=True)
     return directory
 
 

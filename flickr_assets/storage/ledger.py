@@ -74,6 +74,10 @@ class Result:
     """By name, what each check found in the latest attempt; empty text for a check that passed."""
 
     @property
+    def place(self) -> str:
+        return f"{self.asset}, group {self.group_id}" if self.group_id else self.asset
+
+    @property
     def data_version(self) -> str:
         return text_digest(self.reason, sorted((t, f.digest) for t, f in self.files.items()))
 

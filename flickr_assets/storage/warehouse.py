@@ -36,7 +36,9 @@ def build_warehouse(folder: DataFolder, contents: Sequence[Contents], macros: st
         loaded = _start_from_last_build(folder, draft, layout)
         with connect_for_work(folder, draft) as connection:
             # Rows keep their key order, which lets DuckDB skip most of a table on a point query.
-            connection.execute("set preserve_insertion_order = true; begin")
+            connection.execute("set preserve_insertion_order = true")
+            # Packing floats took a third of a build, and saved under a hundredth of its size.
+            connection.execute("set disabled_compression_methods = 'alp,alprd'; begin")
             if loaded is None:
                 connection.execute("".join(_definition(entry.table) for entry in contents) + macros)
             for entry in contents:

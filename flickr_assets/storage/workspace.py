@@ -71,7 +71,10 @@ class Workspace:
         """Write a query's rows as one of the step's tables, in the order of the table's key."""
         (declared,) = (found for found in self.step.tables if found.name == table)
         order = f"order by {', '.join(map(identifier, declared.key))}" if declared.key else ""
+        # Reading one group's rows decodes every row group that holds any of them.
+        is_sliced = declared.is_internal and declared.key[:1] == ("group_id",)
+        options = "format parquet" + ", row_group_size 4096" * is_sliced
         connection.execute(
             f"copy (select {typed_columns(declared)} from ({query}\n) {order})"
-            f" to {literal(self.output(table))} (format parquet)"
+            f" to {literal(self.output(table))} ({options})"
         )

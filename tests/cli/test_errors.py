@@ -42,6 +42,7 @@ def test_an_unknown_group_is_refused(folder):
         ("seed = -1", "seed"),
         ('[schedule]\ndaily_at = "noon"', "schedule.daily_at"),
         ('[schedule]\ntimezone = "Mars/Olympus"', "schedule.timezone"),
+        ("[schedule]\ndaily_at = 3", 'schedule.daily_at: write it as "03:00"'),
         ("seed =", "line 1"),
     ],
 )

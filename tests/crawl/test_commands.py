@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import Counter
 
-from flickr_assets.crawl.following import followed_groups
+from flickr_assets.crawl.following import completeness, follow, followed_groups, unfollow
 from flickr_assets.simulator.faults import Fault
 from tests.crawl.helpers import COMMAND
 
@@ -110,3 +110,10 @@ def test_a_crawl_without_a_key_points_to_the_demo_and_import(rig, monkeypatch):
     monkeypatch.delenv("FLICKR_API_KEY")
     code, printed = command(rig, "crawl")
     assert (code, "flickr-assets demo" in printed, "Traceback" in printed) == (1, True, False)
+
+
+def test_a_mistyped_id_leaves_no_trace_once_it_is_removed(rig):
+    follow(rig.folder, ["999@N01"])
+    assert rig.crawl()["999@N01"].status == "failed"
+    unfollow(rig.folder, ["999@N01"])
+    assert "999@N01" not in str(rig.tables()["crawled_groups"].rows() + completeness(rig.folder))

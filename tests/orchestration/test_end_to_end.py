@@ -1,7 +1,10 @@
 """The real commands and the real Dagster graph, from files to SQL."""
 
+import os
+import pty
 import subprocess
 import sys
+from contextlib import suppress
 
 import dagster as dg
 import duckdb
@@ -10,7 +13,7 @@ import pytest
 from flickr_assets.orchestration.automation import define_all
 from flickr_assets.orchestration.instance import PARTITIONS, open_instance
 from flickr_assets.storage.folder import DataFolder
-from tests.helpers import command, query, write_csv
+from tests.helpers import COMMAND, command, query, write_csv
 from tests.orchestration.helpers import import_groups, themed_rows
 
 ODD_IDS = ["../x", "a/b", "CON", "con", "wait...", "a|b"]
@@ -125,3 +128,22 @@ def test_the_assets_materialize_one_partition_and_the_sensor_follows(folder, tmp
         definitions.resolve_job_def("build_warehouse").execute_in_process(instance=instance)
         assert query(folder, "select distinct group_id from modularity_curves") == [("south",)]
         assert not requests()
+
+
+def test_a_run_on_a_terminal_shows_progress_and_warnings(folder, tmp_path):
+    import_groups(folder, tmp_path, north=themed_rows(1000, 20))
+    (folder.models / "checks").mkdir(parents=True)
+    (folder.models / "checks" / "none.sql").write_text(
+        "-- No photos.\n-- table: photos\n-- severity: warn\nfrom photos"
+    )
+    screen, terminal = pty.openpty()
+    line, shown = [COMMAND, "run", "--data", folder.root], b""
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(line, stderr=terminal, stdout=terminal, env=environment) as process:
+        os.close(terminal)
+        with suppress(OSError):
+            while part := os.read(screen, 65536):
+                shown += part
+    os.close(screen)
+    assert process.returncode == 0
+    assert b"Analysing groups" in shown and b"Warning: photos: No photos. 20 offending" in shown

@@ -80,6 +80,8 @@ def test_each_mistake_is_named_on_its_own_model(folder, models):
         "no_table": ("from fotos", "fotos"),
         "no_column": ("select colour from photos", "colour"),
         "bad_key": ("-- key: id\nselect 1 as n", "column id"),
+        "reads_file": ("from read_csv('labels.csv')", "not files"),
+        "open_pivot": ("from (pivot photos on license)", "name a pivot's values"),
         "loop": ("from loop", "loop -> loop"),
         "reads_broken": ("from typo", "typo"),
         "photos": ("select 1", "rename"),
@@ -94,3 +96,23 @@ def test_each_mistake_is_named_on_its_own_model(folder, models):
     for name, (_, cause) in mistakes.items():
         start = f"{name.removeprefix('checks/')}.sql: "
         assert any(problem.startswith(start) and cause in problem for problem in problems), name
+
+
+@pytest.mark.parametrize("check", ["\n-- check: n > 9", "--  Check : n > 9 -- or it is too few"])
+def test_a_check_counts_however_it_is_spaced_or_spelt(folder, models, check):
+    (models / "mine").mkdir()
+    (models / "mine" / "few.SQL").write_text(
+        f"-- One row.\n-- section: a b\n{check}\nselect 1 as n"
+    )
+    (error,) = (e.result.error for e in build(folder, ["few"], may_fail=True) if e.result.error)
+    assert "1 offending rows" in error
+    assert load_graph(folder).steps["few"].section == "your_models"
+
+
+def test_a_model_may_hold_intervals_and_a_pivot_with_named_values(folder, models):
+    (models / "wide.sql").write_text(
+        "select *, interval 1 day as span"
+        " from (pivot (select user_id from photos) on user_id in ('u0', 'u1') using count(*))"
+    )
+    build(folder, ["wide"])
+    assert query(folder, "select u0, u1, span::varchar from wide") == [(2, 3, "1 day")]

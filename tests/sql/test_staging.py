@@ -35,6 +35,19 @@ def test_known_beats_missing_then_crawled_then_later_then_greater(order):
     assert models.rows("photo_tags") == []
 
 
+def test_a_place_that_its_owner_removed_does_not_come_back_from_an_older_record():
+    placed = {"observed_at": "2020-01-01", "latitude": 47.0, "longitude": 8.0}
+    bare = {"observed_at": "2021-01-01"}
+    models = Models(
+        crawled_photos=[record | {"photo_id": "1"} for record in (placed, bare)],
+        imported_photos=[record | {"photo_id": "2"} for record in (placed, bare)],
+    )
+    assert models.rows("photos", "photo_id, latitude, longitude") == [
+        ("1", None, None),
+        ("2", 47, 8),
+    ]
+
+
 def test_tags_are_cleaned_in_every_script_and_machine_tags_kept_apart():
     line = "Mid-Atlantic b&w BW ÉTÉ 東京 กรุงเทพ Москва ©2020 l’eau !!! geo:lat=45.788 e=mc2"
     models = Models(imported_photos=[{"photo_id": "1", "tags": line}])
