@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test install lint reference lock
+.PHONY: demo test install lint benchmarks reference lock
 
 demo: install
 	$(BIN)/flickr-assets demo
 
 test: .venv/with-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 install: .venv/installed
 
@@ -17,6 +17,8 @@ lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmarks: .venv/with-test .venv/with-benchmark
 
 reference: install
 	$(BIN)/python -m docs.generate
