@@ -94,16 +94,6 @@ def test_a_group_uses_the_clock_that_it_has_and_names_it():
     assert shapes.select("relation", "clock", "photo_count").rows() == [("time", "taken", 9)]
 
 
-def test_new_photos_get_rows_in_the_known_columns():
-    known = photos_of({"user_id": "a", "tags": ["sea"], "uploaded_at": time} for time in days(20))
-    relations = build_relations(known, DEFAULTS)
-    new = photos_of([{"user_id": "z", "tags": ["new", "sea"], "uploaded_at": days(20)[3]}, {}])
-    rows = relations.rows_for(new)
-    assert rows["user"].toarray().tolist() == [[0], [0]]
-    assert rows["tag"].toarray().tolist() == [[1], [0]]
-    assert (rows["time"][[0]] != relations.matrices["time"].values[[3]]).nnz == 0
-
-
 def test_place_and_title_words_can_be_turned_on_and_tags_stopped():
     photos = photos_of(
         [

@@ -34,7 +34,7 @@ def feature_matrices(group: Group) -> Outcome:
             "photo_weight": owner_weights(photos, settings).astype(np.float32),
         }
     )
-    axis = relations.layout.axis
+    axis = relations.axis
     shapes = [
         {
             "relation": name,
@@ -84,7 +84,7 @@ def _columns(relations: Relations) -> pl.DataFrame:
     for name, label in (("user", "user_id"), ("tag", "tag"), ("time", "starts_at")):
         if name in relations.matrices:
             labels = relations.matrices[name].columns
-            if name == "time" and (axis := relations.layout.axis):
+            if name == "time" and (axis := relations.axis):
                 labels = pl.Series(slot_starts(labels.to_numpy(), axis.slot))
             frames.append(pl.DataFrame({"relation": name, label: labels}))
     return pl.concat(frames, how="diagonal")

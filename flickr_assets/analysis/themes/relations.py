@@ -34,16 +34,7 @@ class Relations:
     """The relations that a group has. Rows are in the photos' order, and are not yet weighted."""
 
     matrices: dict[str, LabelledMatrix]
-    layout: Layout
-
-    def rows_for(self, photos: pl.DataFrame) -> dict[str, sparse.csr_array]:
-        """Other photos' rows in the same columns. An owner, tag or slot not seen is left out."""
-        return {
-            name: LabelledMatrix.from_entries(
-                photos["photo_id"], _RELATIONS[name](photos, self.layout), matrix.columns
-            ).values
-            for name, matrix in self.matrices.items()
-        }
+    axis: TimeAxis | None
 
 
 def build_relations(photos: pl.DataFrame, settings: RelationSettings) -> Relations:
@@ -54,7 +45,8 @@ def build_relations(photos: pl.DataFrame, settings: RelationSettings) -> Relatio
         for name, entries in _RELATIONS.items()
         if getattr(settings.weights, name) > 0
     }
-    return Relations({name: found for name, found in matrices.items() if found.values.nnz}, layout)
+    filled = {name: found for name, found in matrices.items() if found.values.nnz}
+    return Relations(filled, layout.axis)
 
 
 def owner_weights(photos: pl.DataFrame, settings: RelationSettings) -> np.ndarray:
