@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.stats import sem
 from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.harness import COMMAND, real_data, report, timed
@@ -108,6 +109,7 @@ def main(folder):
     report("agreement with people", scores.mean(), at_least=0.28)
     report("on the landmarks used for tuning", scores[::2].mean())
     report("on the others", scores[1::2].mean())
+    report("standard error of that", sem(scores[1::2]))
     for what, settings in COMPARISONS.items():
         folder.settings_file.write_text(settings)
         graph = load_graph(folder)
