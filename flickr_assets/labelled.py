@@ -14,16 +14,13 @@ class LabelledMatrix:
     columns: pl.Series
 
     @classmethod
-    def from_entries(
-        cls, rows: pl.Series, entries: pl.DataFrame, columns: pl.Series | None = None
-    ) -> "LabelledMatrix":
+    def from_entries(cls, rows: pl.Series, entries: pl.DataFrame) -> "LabelledMatrix":
         """Build from a frame of `row` (a position in `rows`), `column` (a label) and `value`.
 
-        The columns are the distinct labels, sorted. Where `columns` is given instead, entries with
-        any other label are left out, as are those with none. Repeated entries add up.
+        The columns are the distinct labels, sorted. Entries with no label are left out, and
+        repeated entries add up.
         """
-        if columns is None:
-            columns = entries["column"].drop_nulls().unique().sort()
+        columns = entries["column"].drop_nulls().unique().sort()
         positions = columns.rename("column").to_frame().with_row_index("position")
         found = entries.join(positions, on="column", maintain_order="left")
         places = tuple(found[name].cast(pl.Int32).to_numpy() for name in ("row", "position"))

@@ -16,6 +16,7 @@ from flickr_assets.storage.frames import register
 from flickr_assets.storage.ledger import StoredFile
 from flickr_assets.storage.stored import StoredTable
 from flickr_assets.storage.tables import Table
+from flickr_assets.tags import tag_macros_sql
 
 # Stands for the group of a table that is stored whole.
 WHOLE = ""
@@ -30,11 +31,11 @@ class Contents:
 
 def build_warehouse(folder: DataFolder, contents: Sequence[Contents], macros: str) -> Path:
     """Write and publish a new build: a copy of the last one, with the changed parts loaded anew."""
-    draft = builds.draft_path(folder)
+    draft, macros = builds.draft_path(folder), tag_macros_sql() + macros
     layout = text_digest([entry.table for entry in contents], macros)
     try:
         loaded = _start_from_last_build(folder, draft, layout)
-        with connect_for_work(folder, draft) as connection:
+        with _opened(folder, draft) as connection:
             # Rows keep their key order, which lets DuckDB skip most of a table on a point query.
             connection.execute("set preserve_insertion_order = true")
             # Packing floats took a third of a build, and saved under a hundredth of its size.
@@ -50,6 +51,12 @@ def build_warehouse(folder: DataFolder, contents: Sequence[Contents], macros: st
         draft.unlink(missing_ok=True)
 
 
+def _opened(folder: DataFolder, draft: Path) -> Connection:
+    # A table under one row group is written twice and by one thread, and features are wide.
+    attach = f"attach {literal(draft)} as draft (row_group_size 16384); use draft"
+    return connect_for_work(folder).execute(attach)
+
+
 def _start_from_last_build(
     folder: DataFolder, draft: Path, layout: str
 ) -> dict[str, dict[str, str]] | None:
@@ -59,7 +66,7 @@ def _start_from_last_build(
     if is_purging(folder) or not builds.is_untouched(last):
         return None
     shutil.copyfile(last, draft)
-    with connect_for_work(folder, draft) as connection:
+    with _opened(folder, draft) as connection:
         rows = connection.execute(
             "select table_name, group_id, digest from bookkeeping.parts where layout = ?", [layout]
         ).fetchall()
