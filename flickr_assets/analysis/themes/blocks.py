@@ -38,7 +38,14 @@ def top_of_rows(
     # Most scores are zero, and on such ties a full sort is faster than `np.partition`.
     least = np.sort(scores, axis=1)[:, -count:][:, :1]
     rows, columns = cells((scores >= least) & (scores > floor))
-    order = np.lexsort((-scores[rows, columns], rows))
+    return top_of_cells(rows, columns, scores[rows, columns], count)
+
+
+def top_of_cells(
+    rows: np.ndarray, columns: np.ndarray, scores: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The same for the scores of some `cells`."""
+    order = np.lexsort((-scores, rows))
     ranks = places_in_runs(rows) + 1
     kept = ranks <= count
     return rows[kept], columns[order[kept]], ranks[kept]

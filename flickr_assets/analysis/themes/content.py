@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from flickr_assets.analysis.themes.blocks import cells, cross_count, places_in_runs, top_of_rows
+from flickr_assets.analysis.themes.blocks import cells, places_in_runs, top_of_cells
 
 _LEAST_LINK = 0.005
 _LEAST_TAG_SHARE = 0.03
@@ -27,19 +27,26 @@ class Entries:
     @classmethod
     def of(cls, matrix: sparse.csr_array) -> "Entries":
         found = matrix.tocoo()
-        rows, columns, values = found.row, found.col, found.data.astype(np.float64)
+        # NumPy would convert narrower indices at every use.
+        rows, columns = found.row.astype(np.intp), found.col.astype(np.intp)
+        values = found.data.astype(np.float64)
         sums = np.bincount(columns, values, matrix.shape[1])
         return cls(rows, columns, values, sums, np.bincount(rows, values**2, matrix.shape[0]))
 
     def profiles(self, themes: np.ndarray, k: int) -> np.ndarray:
         """K × features: the sum of the rows of each theme's photos."""
-        return cross_count(themes[self.rows], self.columns, (k, len(self.column_sums)), self.values)
+        width = len(self.column_sums)
+        return np.bincount(self.places(themes), self.values, k * width).reshape(k, width)
+
+    def places(self, themes: np.ndarray) -> np.ndarray:
+        """Where each entry falls in the flattened profiles."""
+        return (themes.astype(np.intp) * len(self.column_sums)).take(self.rows) + self.columns
 
     def likeness(
         self, profiles: np.ndarray, themes: np.ndarray, is_member: np.ndarray | bool
     ) -> np.ndarray:
         """Each photo's cosine with a theme's profile, from which a member is first taken out."""
-        met = profiles[themes[self.rows], self.columns] * self.values
+        met = profiles.take(self.places(themes)) * self.values
         dots = np.bincount(self.rows, met, len(themes))
         own = self.row_squares * is_member
         squares = np.einsum("kf,kf->k", profiles, profiles)[themes] - 2 * dots * is_member + own
@@ -78,11 +85,13 @@ class TagScorer:
         mass = profiles[theme, tag]
         inside = mass / tagged[theme]
         outside = (tags.column_sums[tag] - mass) / (tagged.sum() - tagged[theme] + 1e-9)
-        scores = np.zeros(profiles.shape, np.float32)
-        scores[theme, tag] = (inside - _LEAST_TAG_LIFT * outside) * self._credit[tag]
-        scores[theme, tag] *= mass / tags.column_sums[tag]
-        theme, tag, rank = top_of_rows(scores, _LIST_LENGTH)
-        counts = cross_count(themes[tags.rows], tags.columns, profiles.shape)[theme, tag]
+        scores = ((inside - _LEAST_TAG_LIFT * outside) * self._credit[tag]).astype(np.float32)
+        scores *= mass / tags.column_sums[tag]
+        is_telling = scores > 0
+        theme, tag, rank = top_of_cells(
+            theme[is_telling], tag[is_telling], scores[is_telling], _LIST_LENGTH
+        )
+        counts = np.bincount(tags.places(themes))[theme * profiles.shape[1] + tag]
         return {"theme": theme, "rank": rank, "tag": tag, "photo_count": counts}
 
 
@@ -120,9 +129,10 @@ def typical(
 
 def _turns(keys: np.ndarray) -> np.ndarray:
     """How many equal keys come before each one."""
-    order = np.argsort(keys, kind="stable")
+    # Sorting each key with its place is several times quicker than a stable `argsort`.
+    ordered, order = np.divmod(np.sort(keys * len(keys) + np.arange(len(keys))), len(keys))
     turns = np.empty(len(keys), np.intp)
-    turns[order] = places_in_runs(keys[order])
+    turns[order] = places_in_runs(ordered)
     return turns
 
 

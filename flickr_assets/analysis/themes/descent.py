@@ -9,12 +9,19 @@ from flickr_assets.analysis.themes.blocks import cross_count, jaccard
 # Under a half, so that a theme which splits in two, or merges with its equal, lives on in one.
 _LEAST_LIKENESS = 0.3
 _LEAST_FLOW = 0.1
+_CLEAR_LEAD = 0.01
 
 
 def branches(shared: np.ndarray, earlier: np.ndarray) -> np.ndarray:
     """Numbers for the themes of K + 1, from their cross count with K's themes and K's numbers."""
-    # The small constant gives every earlier theme an heir, even one that has no photos.
-    heirs = match(jaccard(shared) + 1e-9)
+    likeness = jaccard(shared)
+    heirs = np.full(len(earlier) + 1, -1)
+    heirs[likeness.argmax(axis=1)] = np.arange(len(earlier))
+    # Most often each earlier theme has a clear favourite of its own, and the solver can be spared.
+    runners_up, favourites = np.sort(likeness, axis=1)[:, -2:].T
+    if (heirs < 0).sum() > 1 or (favourites - runners_up).min() < _CLEAR_LEAD:
+        # The small constant gives every earlier theme an heir, even one that has no photos.
+        heirs = match(likeness + 1e-9)
     return np.where(heirs >= 0, earlier[heirs], len(earlier))
 
 
