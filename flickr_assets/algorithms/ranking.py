@@ -62,7 +62,7 @@ def one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
 
 def row_numbers(matrix: sparse.csr_array) -> np.ndarray:
     """The row of each stored entry."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    return np.arange(matrix.shape[0]).repeat(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
 def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -70,7 +70,7 @@ def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> 
     rows, columns = np.broadcast_arrays(rows, columns)
     if not rows.size:
         return np.zeros(rows.shape, matrix.dtype)
-    return matrix[rows.ravel(), columns.ravel()].reshape(rows.shape)
+    return matrix[rows.flatten(), columns.flatten()].reshape(rows.shape)
 
 
 def top_columns(scores: sparse.csr_array, count: int) -> np.ndarray:

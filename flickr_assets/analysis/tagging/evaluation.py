@@ -107,13 +107,14 @@ def _draw(
 
 def _scores(trial: Trial) -> Iterator[dict[str, object]]:
     test = trial.test
-    for method, tags in trial.predictions.items():
+    predicted = np.stack(list(trial.predictions.values()))
+    are_hits = entries(test.tags, np.arange(len(test))[:, None], predicted) > 0
+    for method, hits in zip(trial.predictions, are_hits, strict=True):
         rows = np.arange(len(test))
         if method in ("Features", "F/T"):
             rows = np.flatnonzero(test.look.any(axis=1))
         if len(rows):
-            hits = entries(test.tags, rows[:, None], tags[rows]) > 0
-            measures = ranking_metrics(hits, np.diff(test.tags.indptr)[rows])
+            measures = ranking_metrics(hits[rows], np.diff(test.tags.indptr)[rows])
             yield {
                 **dict(zip(_KEY, (trial.split, trial.train_share, method), strict=True)),
                 **{name: float(values.mean()) for name, values in measures.items()},

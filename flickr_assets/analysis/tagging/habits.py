@@ -3,54 +3,77 @@
 import numpy as np
 from scipy import sparse
 
-from flickr_assets.algorithms.ranking import entries
-from flickr_assets.analysis.tagging.photos import Photos
+from flickr_assets.algorithms.ranking import entries, row_numbers
+from flickr_assets.analysis.themes.blocks import cross_count
 
-_SETTING_BITS = 16
 # A setting says half of what it might when its photos weigh this much.
 _DOUBT = 10
+
+
+class Owners:
+    """Which owners have each spelling. Owners are given as rows of `by_owner`."""
+
+    def __init__(self, by_owner: sparse.csr_array) -> None:
+        by_owner.sort_indices()
+        by_owner.data = np.arange(1, by_owner.nnz + 1, dtype=np.int32)
+        self.numbered = by_owner
+        self.counts = np.bincount(by_owner.indices, minlength=by_owner.shape[1])
+
+    def pairs(self, owners: np.ndarray, spellings: np.ndarray) -> np.ndarray:
+        """A number for each pair of an owner and a spelling, or 0 where the owner lacks it."""
+        return entries(self.numbered, owners, spellings)
+
+    def besides(self, owners: np.ndarray, spellings: np.ndarray) -> np.ndarray:
+        """How many there are, without the given one."""
+        return self.counts[spellings] - (self.pairs(owners, spellings) > 0)
 
 
 class Habits:
     """An owner's n photos in a setting weigh √n together, so that a prolific one cannot rule."""
 
-    def __init__(self, known: Photos, settings: np.ndarray, tag_numbers: np.ndarray) -> None:
-        """`settings` numbers each photo's from 0, and `tag_numbers` the tags in use from 1."""
-        keys = known.owner << _SETTING_BITS | settings
-        order = np.argsort(keys, kind="stable").astype(np.int32)
-        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        # The last row stays empty, for an owner who has no photo in a setting.
-        starts = np.append(starts, [len(known)] * 2).astype(np.int32)
-        sizes = np.diff(starts)
-        self._keys = keys[order[starts[:-2]]]
-        self._weights = np.sqrt(sizes, dtype=np.float32)
-        shares = 1 / self._weights.repeat(sizes)
-        self._own = sparse.csr_array((shares, order, starts), (len(sizes), len(known))) @ known.tags
-        self._own.sort_indices()
-
-        own_settings, width = self._keys % (1 << _SETTING_BITS), tag_numbers.max() + 1
-        self._totals = np.append(np.bincount(own_settings, self._weights[:-1]), 0)
-        cells = np.repeat(own_settings * width, np.diff(self._own.indptr[:-1]))
-        cells += tag_numbers[self._own.indices]
-        self._uses = np.bincount(cells, self._own.data, len(self._totals) * width)
-        self._tag_numbers, self._width = tag_numbers, width
+    def __init__(
+        self,
+        tags: sparse.csr_array,
+        owners: np.ndarray,
+        uses: Owners,
+        settings: dict[str, np.ndarray],
+    ) -> None:
+        """`settings` numbers each photo's from 0, for each kind of setting."""
+        is_used = uses.counts > 0
+        self._tag_numbers = np.cumsum(is_used) * is_used
+        rows = row_numbers(tags)
+        numbers, pairs = self._tag_numbers[tags.indices], uses.pairs(owners[rows], tags.indices)
+        # For each kind: the weight of all but each owner, of each tag, and of each owner's tag.
+        self._tables = {}
+        for kind, setting in settings.items():
+            # The last column stays empty, for a setting that no known photo is in.
+            width, at = setting.max() + 2, setting[rows]
+            sizes = cross_count(owners, setting, (uses.numbered.shape[0], width))
+            weights = np.sqrt(sizes)
+            shares = (1 / weights[owners, setting])[rows]
+            self._tables[kind] = (
+                weights.sum(axis=0) - weights,
+                cross_count(numbers, at, (is_used.sum() + 1, width), shares).astype(np.float32),
+                cross_count(pairs, at, (uses.numbered.nnz + 1, width), shares).astype(np.float32),
+            )
 
     def shares(
         self,
-        photos: Photos,
-        settings: np.ndarray,
+        owners: np.ndarray,
+        settings: dict[str, np.ndarray],
         tags: np.ndarray,
-        is_own: np.ndarray,
-        usual: np.ndarray | float,
-    ) -> np.ndarray:
-        """Photos × tags: the share of others' photos in that setting with the tag, or in a
-        setting of few photos, nearly the `usual` share. `is_own` marks the tags that the
-        photo's owner has ever used."""
-        keys = photos.owner << _SETTING_BITS | settings
-        rows = np.searchsorted(self._keys, keys)
-        rows[np.append(self._keys, -1)[rows] != keys] = len(self._keys)
-        settings = np.minimum(settings, len(self._totals) - 1)
-        uses = self._uses[settings[:, None] * self._width + self._tag_numbers[tags]]
-        uses[is_own] -= entries(self._own, rows[np.nonzero(is_own)[0]], tags[is_own])
-        totals = self._totals[settings] - self._weights[rows] + _DOUBT
-        return ((np.maximum(uses, 0) + _DOUBT * usual) / totals[:, None]).astype(np.float32)
+        pairs: np.ndarray,
+    ) -> dict[str, np.ndarray]:
+        """For each kind, photos × tags: the share of others' photos in that setting with the tag,
+        or in a setting of few photos, nearly its share in "all", which must come first.
+
+        `pairs` is from `Owners.pairs`.
+        """
+        numbers, shares = self._tag_numbers.take(tags), dict[str, np.ndarray]()
+        for kind, (totals, by_anyone, by_owner) in self._tables.items():
+            width = totals.shape[1]
+            at = np.minimum(settings[kind], width - 1)[:, None]
+            uses = by_anyone.take(numbers * width + at) - by_owner.take(pairs * width + at)
+            uses = np.maximum(uses, 0) + _DOUBT * shares.get("all", 0)
+            shares[kind] = (uses / (totals[owners[:, None], at] + _DOUBT)).astype(np.float32)
+        return shares

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from flickr_assets.algorithms.ranking import entries, one_hot
+from flickr_assets.algorithms.ranking import one_hot
 from flickr_assets.algorithms.visual_neighbours import nearest
-from flickr_assets.analysis.tagging.habits import Habits
+from flickr_assets.analysis.tagging.habits import Habits, Owners
 from flickr_assets.analysis.tagging.neighbours import Terms, as_voters, own_photos
 from flickr_assets.analysis.tagging.photos import Catalogue, Photos
 
@@ -43,19 +43,15 @@ class Memory:
                 np.cumsum(np.append(0, self.sizes), dtype=np.int32),
             )
         )
-        self.uses = _Owners(by_owner @ photos.tags)
-        self.titles = _Owners(by_owner @ photos.phrases)
-        self.titled_uses = _Owners(by_owner @ self.titled_tags)
+        self.uses = Owners(by_owner @ photos.tags)
+        self.titles = Owners(by_owner @ photos.phrases)
+        self.titled_uses = Owners(by_owner @ self.titled_tags)
         used = np.flatnonzero(self.uses.counts)
         self.popular = used[np.argsort(-self.uses.counts[used], kind="stable")]
 
-        numbers = np.zeros(photos.tags.shape[1], np.int32)
-        numbers[used] = np.arange(1, len(used) + 1)
         self.themes = one_hot(photos.theme, photos.theme.max() + 2)
-        self.habits = {
-            name: Habits(photos, settings, numbers)
-            for name, settings in self.settings(photos, photos.theme).items()
-        }
+        settings = self.settings(photos, photos.theme)
+        self.habits = Habits(photos.tags, self.owner_rows(photos), self.uses, settings)
 
     @cached_property
     def tags(self) -> Terms:
@@ -95,16 +91,3 @@ class Memory:
         """Each photo's row in the matrices that are by owner."""
         rows = np.searchsorted(self.owners, photos.owner)
         return np.where(np.append(self.owners, -1)[rows] == photos.owner, rows, len(self.owners))
-
-
-class _Owners:
-    """Which owners have each spelling."""
-
-    def __init__(self, by_owner: sparse.csr_array) -> None:
-        by_owner.sort_indices()
-        self._by_owner = by_owner
-        self.counts = np.bincount(by_owner.indices, minlength=by_owner.shape[1])
-
-    def besides(self, owner_rows: np.ndarray, spellings: np.ndarray) -> np.ndarray:
-        """How many there are, without the given one."""
-        return self.counts[spellings] - (entries(self._by_owner, owner_rows, spellings) > 0)

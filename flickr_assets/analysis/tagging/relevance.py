@@ -66,14 +66,10 @@ def relevance_signals(
     resembling = likeliest + looks + 0.01 * voters["others_by_title"]
     themes = top_columns(resembling @ memory.themes, 1)[:, 0]
     owners = memory.owner_rows(photos)[:, None]
-    users = memory.uses.besides(owners, candidates).astype(np.float32)
-    is_own = users < memory.uses.counts[candidates]
-    settings = memory.settings(photos, themes)
-    usual = memory.habits["all"].shares(photos, settings.pop("all"), candidates, is_own, 0)
-    shares = {
-        name: memory.habits[name].shares(photos, settings[name], candidates, is_own, usual)
-        for name in settings
-    }
+    used = memory.uses.pairs(owners, candidates)
+    users = (memory.uses.counts.take(candidates) - (used > 0)).astype(np.float32)
+    shares = memory.habits.shares(owners[:, 0], memory.settings(photos, themes), candidates, used)
+    usual = shares["all"]
     untagged = np.zeros(candidates.shape, np.float32)
     titled_at = owners[np.nonzero(in_title)[0], 0], candidates[in_title]
     titles = memory.titles.besides(*titled_at)
@@ -169,7 +165,8 @@ def _candidates(
     owners = memory.owner_rows(photos)
     wanted = _POPULAR + np.diff(photos.tags.indptr)[:, None]
     popular = np.tile(memory.popular[: wanted.max()], (len(photos), 1))
-    shares = memory.uses.besides(owners[:, None], popular) / len(memory.owners)
+    distinct, places = np.unique(owners, return_inverse=True)
+    shares = (memory.uses.besides(distinct[:, None], popular[0]) / len(memory.owners))[places]
     popular[np.arange(popular.shape[1]) >= wanted] = -1
 
     phrases = photos.phrases.copy()
@@ -192,20 +189,22 @@ def _candidates(
 
 def _summed(parts: list[tuple[sparse.csr_array, float, float]]) -> sparse.csr_array:
     """The positive sums of matrices × weights, leaving out each one's terms up to its floor."""
-    found = []
-    for matrix, weight, floor in parts:
-        terms = np.float32(weight) * matrix.data
-        kept = np.flatnonzero(terms > floor)
-        found.append((row_numbers(matrix)[kept], matrix.indices[kept], terms[kept]))
-    rows, columns, terms = map(np.concatenate, zip(*found, strict=True))
     height, width = parts[0][0].shape
-    cells = rows * width + columns
-    order = np.argsort(cells, kind="stable")
-    firsts = np.flatnonzero(np.diff(cells[order], prepend=-1))
-    sums = np.add.reduceat(terms[order], firsts)
-    kept = order[firsts[sums > 0]]
-    starts = np.searchsorted(rows[kept], np.arange(height + 1))
-    return sparse.csr_array((sums[sums > 0], columns[kept], starts), (height, width))
+    terms, lengths = [], []
+    for matrix, weight, floor in parts:
+        weighted = np.float32(weight) * matrix.data
+        terms.append(weighted * (weighted > floor))
+        lengths.append(matrix.indptr[1:] - matrix.indptr[:-1])
+    columns = np.concatenate([matrix.indices for matrix, _, _ in parts])
+    starts = np.append(0, lengths).cumsum(dtype=np.int32)
+    stacked = sparse.csr_array((np.concatenate(terms), columns, starts), (len(starts) - 1, width))
+    stacked.eliminate_zeros()
+    # One product adds up each photo's rows, and needs no sorting to do so.
+    rows = np.arange(len(parts) * height).reshape(len(parts), height).T
+    sums = as_voters(rows, np.ones(1), rows.size) @ stacked
+    np.maximum(sums.data, 0, out=sums.data)
+    sums.eliminate_zeros()
+    return sums
 
 
 class _Reader:
@@ -220,8 +219,9 @@ class _Reader:
         np.put_along_axis(self.slots, self.columns[candidates], np.arange(1, CANDIDATES + 1), 1)
 
     def __call__(self, matrix: sparse.csr_array) -> np.ndarray:
-        rows = row_numbers(matrix)
-        slots = self.slots.take(rows * self.slots.shape[1] + self.columns.take(matrix.indices))
         values = np.zeros((len(self.slots), CANDIDATES + 1), np.float32)
-        values.ravel()[rows * (CANDIDATES + 1) + slots] = matrix.data
-        return values[:, 1:]
+        if matrix.nnz:
+            rows = row_numbers(matrix)
+            slots = self.slots.take(rows * self.slots.shape[1] + self.columns.take(matrix.indices))
+            values.ravel()[rows * (CANDIDATES + 1) + slots] = matrix.data
+        return np.ascontiguousarray(values[:, 1:])
