@@ -22,14 +22,14 @@ def connect(database: Path | str = ":memory:", *, read_only: bool = False) -> Co
     return connection
 
 
-def connect_for_work(folder: DataFolder, *, memory_limit: str = MEMORY_LIMIT) -> Connection:
+def connect_for_work(folder: DataFolder) -> Connection:
     """A connection for heavy work: bounded memory, no promise of row order, and the tag macros."""
     import secrets
 
     folder.scratch.mkdir(parents=True, exist_ok=True)
     connection = connect()
     connection.execute(
-        f"set memory_limit = {literal(memory_limit)};"
+        f"set memory_limit = {literal(MEMORY_LIMIT)};"
         f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))};"
         "set preserve_insertion_order = false;" + tag_macros_sql()
     )
