@@ -12,6 +12,9 @@ from flickr_assets.importers.catalog import Import
 from flickr_assets.storage.database import Connection, connect, file_literal, literal
 from flickr_assets.storage.files import file_digest
 
+# DuckDB turns a long `in (...)` into a join, after which rows come in any order.
+KEEP_ORDER = "set preserve_insertion_order = true; set disabled_optimizers = 'in_clause'"
+
 
 def connect_for_import(scratch: Path) -> Connection:
     """A connection that keeps rows in order, in memory that does not grow with the input."""
@@ -19,7 +22,7 @@ def connect_for_import(scratch: Path) -> Connection:
     connection.execute(
         f"set memory_limit = '{limits.DUCKDB_MEMORY}'; set threads = {min(os.cpu_count() or 1, 4)};"
         f"set temp_directory = {literal(scratch / 'spill')}; set enable_progress_bar = false;"
-        "set enable_external_file_cache = false"
+        f"set enable_external_file_cache = false; {KEEP_ORDER}"
     )
     return connection
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from flickr_assets.importers.catalog import Import, list_imports
 from flickr_assets.importers.drafting import named_groups
 from flickr_assets.importers.layout import Layout
-from flickr_assets.importers.parts import parquet_table
+from flickr_assets.importers.parts import KEEP_ORDER, parquet_table
 from flickr_assets.storage.database import literal
 from flickr_assets.storage.records import PHOTO_RECORD
 from flickr_assets.storage.steps import Outcome
@@ -20,7 +20,7 @@ def raw_imports(work: Workspace) -> Outcome:
     for found in imports:
         found.verify()
     with work.connect() as connection:
-        connection.execute("set preserve_insertion_order = true")
+        connection.execute(KEEP_ORDER)
         work.write_query(connection, "imported_photos", photos_sql(imports))
         work.write_query(connection, "imported_pools", _union(_pool_queries(imports)))
         work.write_query(connection, "imported_groups", _groups_sql(imports))

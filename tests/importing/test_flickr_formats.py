@@ -256,3 +256,10 @@ def test_an_exports_pool_that_has_only_an_address_is_kept(tmp_path, folder):
     pools = [{"url": f"https://www.flickr.com/groups/{name}/pool/"} for name in ("99@N20", "piers")]
     import_files(folder, [write_json(tmp_path / "mine.json", export_record("100", groups=pools))])
     assert members(folder) == {(group, "100") for group in ("mine", "99@N20", "piers")}
+
+
+def test_rows_keep_the_files_order_across_many_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "CHUNK_BYTES", 400)
+    ids = [str(900 - n) for n in range(60)]
+    (tmp_path / "y.bz2").write_bytes(bz2.compress("".join(map(helpers.yfcc_line, ids)).encode()))
+    assert read_photos(tmp_path / "y.bz2")["photo_id"].to_list() == ids
