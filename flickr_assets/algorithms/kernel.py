@@ -58,7 +58,21 @@ def sparse_pass(
     column_gradient: np.ndarray,
 ) -> float:
     """One pass over CSR rows that are padded to whole groups. Overwrites both gradients."""
+    arrays = row_starts, columns, values, memberships, profiles, row_gradient, column_gradient
+    # A copy for each usual width, in which the compiler unrolls the loops over lanes.
     width = memberships.shape[1]
+    if width == WIDTH:
+        return _sparse_pass(arrays, np.intp(WIDTH))
+    if width == 2 * WIDTH:
+        return _sparse_pass(arrays, np.intp(2 * WIDTH))
+    if width == 3 * WIDTH:
+        return _sparse_pass(arrays, np.intp(3 * WIDTH))
+    return _sparse_pass(arrays, width)
+
+
+@njit(forceinline=True, **_OPTIONS)
+def _sparse_pass(arrays: tuple[np.ndarray, ...], width: int | np.intp) -> float:
+    row_starts, columns, values, memberships, profiles, row_gradient, column_gradient = arrays
     zero = repeat(0.0)
     for at in range(0, column_gradient.size, WIDTH):
         store(column_gradient, at, zero)
@@ -70,11 +84,11 @@ def sparse_pass(
         for lane in range(0, width, WIDTH):
             store(row_gradient, first + lane, zero)
         row_likelihood = zero
-        for group in range(row_starts[row], row_starts[row + 1]):
-            if group < last_to_fetch:
+        for group in range(np.uintp(row_starts[row]), np.uintp(row_starts[row + 1])):
+            if np.intp(group) < last_to_fetch:
                 for lane in range(0, width, 2 * WIDTH):
                     for place in range(GROUP):
-                        at = columns[group + _GROUPS_AHEAD, place] * width + lane
+                        at = columns[np.intp(group) + _GROUPS_AHEAD, place] * width + lane
                         prefetch(profiles, at)
                         prefetch(column_gradient, at)
             a, b = columns[group, 0] * width, columns[group, 1] * width
@@ -87,7 +101,7 @@ def sparse_pass(
                 sum_c = multiply_add(membership, load(profiles, c + lane), sum_c)
                 sum_d = multiply_add(membership, load(profiles, d + lane), sum_d)
             predicted = four_totals(sum_a, sum_b, sum_c, sum_d)
-            observed = load_four(values, group * GROUP)
+            observed = load_four(values, np.intp(group) * GROUP)
             row_likelihood = multiply_add(observed, log(predicted), row_likelihood)
             ratio_a, ratio_b, ratio_c, ratio_d = spread_four(observed / predicted)
             for lane in range(0, width, WIDTH):

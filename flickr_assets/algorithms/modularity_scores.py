@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from flickr_assets.algorithms.observations import Matrix, entries, with_entries
+from flickr_assets.algorithms.products import times
 
 
 class RelationScorer:
@@ -39,7 +40,7 @@ class RelationScorer:
         posteriors = profiles * weights.astype(np.float32)
         posteriors /= (posteriors @ np.ones_like(posteriors[0]))[:, None]
         within, information = (
-            np.sum((matrix @ posteriors) * memberships, dtype=np.float64)
+            np.sum(times(matrix, posteriors) * memberships, dtype=np.float64)
             for matrix in (self.matrix, self.information)
         )
         by_chance = (self.row_sums @ memberships) @ (self.column_shares @ posteriors)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from flickr_assets.algorithms.observations import Matrix, with_entries
+from flickr_assets.algorithms.products import times, transposed
 
 # Added to each column's share of the whole. Without it the leading directions single out lone
 # owners with private tags, and change with every sample. A small group needs more: the second
@@ -39,14 +40,14 @@ def leading_spectrum(
     parts = [part for part in parts if not sparse.issparse(part)]
     if stacked:
         parts.append(sparse.hstack(stacked, format="csr"))
-    pairs = [(part, part.T) for part in parts]
+    pairs = [(part, transposed(part)) for part in parts]
     constant = root.astype(np.float32)[:, None]
 
     def walk(block: np.ndarray) -> np.ndarray:
         """For a block that is orthogonal to the constant, and stays so."""
-        moved = pairs[0][0] @ (pairs[0][1] @ block)
+        moved = times(pairs[0][0], times(pairs[0][1], block))
         for part, across in pairs[1:]:
-            moved += part @ (across @ block)
+            moved += times(part, times(across, block))
         moved -= constant * (constant.T @ moved)
         return moved
 

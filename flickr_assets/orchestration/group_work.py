@@ -91,4 +91,4 @@ def _thread_pools(_function: str) -> ThreadpoolController:
 
 def _frame(rows: pl.DataFrame | bytes) -> pl.DataFrame:
     frame = pl.read_parquet(rows) if isinstance(rows, bytes) else rows
-    return frame.drop("group_id", strict=False)
+    return pl.DataFrame([column for column in frame if column.name != "group_id"])

@@ -43,7 +43,9 @@ def conform(frame: pl.DataFrame, columns: Iterable[Column]) -> pl.DataFrame:
     schema = schema_of(columns)
     if set(frame.columns) != set(schema):
         raise ValueError(f"declared the columns {list(schema)} but made {frame.columns}")
-    return frame.select(pl.col(name).cast(kind) for name, kind in schema.items())
+    # Series by series, since planning a query costs more than most of these casts.
+    found = (frame[name] for name in schema)
+    return pl.DataFrame([s if s.dtype == schema[s.name] else s.cast(schema[s.name]) for s in found])
 
 
 def to_parquet(frame: pl.DataFrame) -> bytes:

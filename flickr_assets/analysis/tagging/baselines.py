@@ -14,8 +14,8 @@ from flickr_assets.algorithms.ranking import top_columns
 from flickr_assets.algorithms.themes import fit_themes
 from flickr_assets.analysis.tagging.photos import Catalogue, Photos, tag_columns
 from flickr_assets.analysis.themes.blocks import top_of_rows
+from flickr_assets.analysis.themes.matrices import visual_matrix
 from flickr_assets.analysis.themes.relations import build_relations
-from flickr_assets.analysis.visual.relation import fit_visual_relation
 from flickr_assets.settings import Settings
 from flickr_assets.storage.steps import Group
 
@@ -38,16 +38,16 @@ def by_look_alikes(known: Photos, looks: sparse.csr_array) -> np.ndarray:
 
 def theme_methods(group: Group, frame: pl.DataFrame, catalogue: Catalogue) -> dict[str, "ByThemes"]:
     """RSC, from all relations, and F/T, from pixels and tags, as far as the photos allow."""
-    settings, features = group.settings, group["visual_features"]
+    settings = group.settings
     relations = build_relations(frame, settings.relations).matrices
     if "tag" not in relations:
         return {}
     matrices = {name: matrix.values for name, matrix in relations.items()}
     tags = tag_columns(relations["tag"].columns, catalogue.spellings)
     methods = {}
-    photo_ids = group["group_photos"]["photo_id"]
-    if visual := fit_visual_relation(photo_ids, features, settings, group.shared):
-        matrices["visual"] = visual.rows(frame["photo_id"], features)
+    if visual := visual_matrix(group):
+        rows = tag_columns(frame["photo_id"], group["group_photos"]["photo_id"])
+        matrices["visual"] = visual[0][rows]
         chosen = {name: matrices[name] for name in ("tag", "visual")}
         methods["F/T"] = ByThemes(chosen, tags, settings)
     if len(matrices) > 1:

@@ -12,16 +12,15 @@ from flickr_assets.storage.steps import Group, Metadata, Outcome
 
 
 def feature_matrices(group: Group) -> Outcome:
-    photos, features = group["group_photos"], group["visual_features"]
+    photos = group["group_photos"]
     if photos.is_empty():
         raise Skipped("the group has no photos")
     settings, photo_ids = group.settings.relations, photos["photo_id"]
     relations = build_relations(photos, settings)
     matrices = {name: matrix.values for name, matrix in relations.matrices.items()}
     weights = {name: getattr(settings.weights, name) for name in matrices}
-    if visual := fit_visual_relation(photo_ids, features, group.settings, group.shared):
-        matrices["visual"] = sparse.csr_array(visual.rows(photo_ids, features))
-        weights["visual"] = visual.weight
+    if visual := visual_matrix(group):
+        matrices["visual"], weights["visual"] = visual
     if not matrices:
         raise Skipped("its photos have no owners, tags, dates or pixels")
     matrices = dict(sorted(matrices.items()))
@@ -60,6 +59,15 @@ def feature_matrices(group: Group) -> Outcome:
         "feature_columns": _columns(relations),
     }
     return Outcome(frames, metadata)
+
+
+def visual_matrix(group: Group) -> tuple[sparse.csr_array, float] | None:
+    """Every photo's visual row, and the weight. Two steps need them, so they are kept."""
+    if "visual matrix" not in group.shared:
+        photo_ids, features = group["group_photos"]["photo_id"], group["visual_features"]
+        visual = fit_visual_relation(photo_ids, features, group.settings, group.shared)
+        group.shared["visual matrix"] = visual and (visual.rows(photo_ids, features), visual.weight)
+    return group.shared["visual matrix"]
 
 
 def _rows(name: str, matrix: sparse.csr_array, labels: pl.DataFrame) -> pl.DataFrame:
