@@ -1,5 +1,6 @@
 """A Dask cluster as an ordinary executor. Inputs and results travel with each task."""
 
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -27,7 +28,9 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
             "or remove compute.scheduler from the settings to work locally."
         ) from None
-    with client:
+    with client, warnings.catch_warnings():
+        # Dask advises workers to read their own data, and these have no disk in common.
+        warnings.filterwarnings("ignore", "Sending large graph")
         try:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except TimeoutError:
