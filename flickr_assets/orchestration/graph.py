@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from graphlib import TopologicalSorter
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -49,10 +48,17 @@ class Graph:
         # Pulls come first, so that the crawl lock is free again while results are computed. Then
         # per-group steps stand together, so that a worker takes a group through all of them.
         stages: dict[str, int] = {}
-        for name in TopologicalSorter(self.parents).static_order():
-            stage = max([0, *(stages[parent] for parent in self.parents[name])])
-            stage += stage % 2 != by_name[name].is_per_group
-            stages[name] = -1 if by_name[name].is_pull else stage
+
+        def place(name: str) -> int:
+            if name not in stages:
+                stage = max([0, *map(place, self.parents[name])])
+                stage += stage % 2 != by_name[name].is_per_group
+                stages[name] = -1 if by_name[name].is_pull else stage
+            return stages[name]
+
+        # In declared order, so that nothing else is held while a large group is factorized.
+        for name in by_name:
+            place(name)
         ordered = sorted(stages, key=lambda name: (name == WAREHOUSE, stages[name]))
         self.steps = {name: by_name[name] for name in ordered}
 
