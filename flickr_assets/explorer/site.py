@@ -1,6 +1,5 @@
 """Draws the site's files from the warehouse."""
 
-import secrets
 from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -14,7 +13,7 @@ from flickr_assets.explorer.links import group_page
 from flickr_assets.explorer.pages import GROUP, HOME, OVERVIEWS, PACKAGE, Page
 from flickr_assets.explorer.pictures import Pictures
 from flickr_assets.explorer.publishing import publish
-from flickr_assets.storage.database import MEMORY_LIMIT, Connection, literal, open_warehouse
+from flickr_assets.storage.database import Connection, bound_memory, literal, open_warehouse
 from flickr_assets.storage.files import text_digest
 from flickr_assets.storage.folder import DataFolder
 
@@ -27,7 +26,7 @@ def write_static_site(
 ) -> dict[str, Path]:
     """Write a site that needs nothing else. Returns its files by name."""
     pictures = Pictures(folder, is_published=True)
-    with _opened(folder) as warehouse:
+    with bound_memory(open_warehouse(folder), folder) as warehouse:
         if not include_private:
             _refuse_private(warehouse)
 
@@ -41,17 +40,9 @@ def write_static_site(
 def write_served_site(folder: DataFolder) -> dict[str, Path]:
     """Write the folder's own site. Returns its files by name; images stay where they are kept."""
     pictures = Pictures(folder, is_published=False)
-    with _opened(folder) as warehouse:
+    with bound_memory(open_warehouse(folder), folder) as warehouse:
         written = publish(folder.site, _Site(warehouse, pictures).files())
     return written | pictures.files
-
-
-def _opened(folder: DataFolder) -> Connection:
-    """The warehouse, with bounded memory. What spills goes where a purge will find it."""
-    return open_warehouse(folder).execute(
-        f"set memory_limit = {literal(MEMORY_LIMIT)}; set enable_progress_bar = false;"
-        f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))}"
-    )
 
 
 def _refuse_private(warehouse: Connection) -> None:

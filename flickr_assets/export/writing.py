@@ -2,7 +2,6 @@
 
 import json
 import re
-import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -20,7 +19,12 @@ from flickr_assets.export.tables import write_table
 from flickr_assets.export.views import Views, table_names
 from flickr_assets.progress import progress
 from flickr_assets.storage.blocklist import is_purging
-from flickr_assets.storage.database import MEMORY_LIMIT, Connection, literal, open_warehouse
+from flickr_assets.storage.database import (
+    Connection,
+    bound_memory,
+    open_warehouse,
+    write_fault,
+)
 from flickr_assets.storage.files import UNFINISHED_SUFFIX
 from flickr_assets.storage.folder import DataFolder
 from flickr_assets.storage.tables import Table
@@ -43,10 +47,7 @@ def export(
     with open_warehouse(folder) as connection:
         names = _chosen_names(connection, options)
         folder.scratch.mkdir(exist_ok=True)
-        connection.execute(
-            f"set memory_limit = '{MEMORY_LIMIT}'; set enable_progress_bar = false;"
-            f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))}"
-        )
+        bound_memory(connection, folder)
         # A model's declaration says nothing about a table that an earlier text of it made.
         built = dict(
             connection.execute("select asset, code_version from result_lineage").fetchall()
@@ -147,7 +148,7 @@ def _drafting(out: Path) -> Iterator[Path]:
         for path in sorted(draft.iterdir(), key=lambda path: path.name == RECORD):
             path.rename(out / path.name)
     except (OSError, duckdb.IOException) as error:
-        cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
+        cause = write_fault(error)
         raise UserError(
             f"Cannot write to {out}: {cause}. Nothing was exported. Free some space, or choose "
             "another --out."

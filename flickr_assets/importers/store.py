@@ -24,7 +24,7 @@ from flickr_assets.importers.receiving import NO_SPLIT_TAG, NOT_PUBLIC, PURGED
 from flickr_assets.importers.sources import Holding, holdings, nothing_to_read, read_sources
 from flickr_assets.progress import progress
 from flickr_assets.storage.blocklist import Blocklist
-from flickr_assets.storage.database import Connection, literal
+from flickr_assets.storage.database import Connection, literal, write_fault
 from flickr_assets.storage.files import text_digest
 from flickr_assets.storage.folder import DataFolder
 
@@ -246,7 +246,7 @@ def _drafting(folder: DataFolder) -> Iterator[Path]:
                 raise
             shutil.rmtree(draft)
     except (OSError, duckdb.IOException) as error:
-        cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
+        cause = write_fault(error)
         raise UserError(
             f"Cannot write to {folder.root}: {cause}. Nothing was imported. Free some space, or "
             "choose another folder with --data."

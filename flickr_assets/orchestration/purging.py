@@ -6,7 +6,6 @@ drops the note last: so a purge that was killed is finished by whichever run com
 
 import re
 import shutil
-import traceback
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 
@@ -19,7 +18,7 @@ from flickr_assets.errors import UserError
 from flickr_assets.images import purge as images
 from flickr_assets.importers import purge as imported
 from flickr_assets.orchestration.engine import materialize
-from flickr_assets.orchestration.failures import explain
+from flickr_assets.orchestration.failures import Failure
 from flickr_assets.orchestration.freshness import GROUP_PHOTOS, State
 from flickr_assets.orchestration.graph import Graph
 from flickr_assets.orchestration.recording import Event
@@ -80,11 +79,11 @@ def finish_purges(
             if is_purging(folder):
                 yield from _purge(folder, graph, run_id, covered)
         except Exception as error:
-            problem = explain(error)
+            failure = Failure.of(error)
+            problem = failure.message
             if is_purging(folder):
                 problem = f"a purge cannot finish: {problem}"
-            trace = "" if isinstance(error, UserError) else traceback.format_exc()
-            yield Event(Result(WAREHOUSE, None, error=problem), trace=trace)
+            yield Event(Result(WAREHOUSE, None, error=problem), trace=failure.trace)
     return covered
 
 

@@ -24,16 +24,24 @@ def connect(database: Path | str = ":memory:", *, read_only: bool = False) -> Co
 
 def connect_for_work(folder: DataFolder) -> Connection:
     """A connection for heavy work: bounded memory, no promise of row order, and the tag macros."""
+    folder.scratch.mkdir(parents=True, exist_ok=True)
+    connection = bound_memory(connect(), folder)
+    return connection.execute("set preserve_insertion_order = false;" + tag_macros_sql())
+
+
+def bound_memory(connection: Connection, folder: DataFolder) -> Connection:
+    """Spill past the limit into the folder's scratch space, where a purge will find it."""
     import secrets
 
-    folder.scratch.mkdir(parents=True, exist_ok=True)
-    connection = connect()
-    connection.execute(
+    return connection.execute(
         f"set memory_limit = {literal(MEMORY_LIMIT)};"
-        f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))};"
-        "set preserve_insertion_order = false;" + tag_macros_sql()
+        f"set temp_directory = {literal(folder.scratch / secrets.token_hex(8))}"
     )
-    return connection
+
+
+def write_fault(error: OSError | duckdb.IOException) -> str:
+    """Why a write failed, without the path of the draft that it went to."""
+    return getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
 
 
 class SharedDatabase:
